@@ -1,0 +1,38 @@
+package io.convoy.ops;
+
+import io.convoy.graph.Conv2d;
+import io.convoy.kernels.Operands;
+import io.convoy.kernels.Storage;
+import io.convoy.kernels.Target;
+import java.util.Locale;
+
+/** The numbers that a convolution computes with. */
+public enum Arithmetic {
+  FP32,
+  TF32,
+  FP16,
+  /** Exact integers, whatever the precision. */
+  INT8;
+
+  public static Arithmetic of(Conv2d conv) {
+    return conv.requantization() != null ? INT8 : valueOf(conv.precision().name());
+  }
+
+  /** CPUs have no fp16 arithmetic, so narrower storage would only add conversions. */
+  public Storage storage(Target target) {
+    return (this == FP16 || this == INT8) && !target.isCpu() ? Storage.FP16 : Storage.FP32;
+  }
+
+  Operands operands() {
+    return switch (this) {
+      case FP32 -> Operands.SPLIT_BF16;
+      case TF32 -> Operands.TF32;
+      case FP16, INT8 -> Operands.FP16;
+    };
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

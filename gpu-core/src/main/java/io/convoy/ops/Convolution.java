@@ -1,0 +1,94 @@
+package io.convoy.ops;
+
+import io.convoy.graph.Algorithm;
+import io.convoy.graph.Conv2d;
+import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
+import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.DeviceException;
+import io.convoy.runtime.Queue;
+import io.convoy.tensor.TensorType;
+import static io.convoy.tensor.Checks.require;
+
+/**
+ * A convolution configured for one row shape on one device.
+ *
+ * <p>A {@link Conv2d} is validated when it is made. {@link #configure} then picks kernels and fills
+ * the address table, {@link #prepare} lays out weights, and {@link #run} may be called from any
+ * number of queues at once. Other weights of the same shape can be prepared and run at any time.
+ */
+public final class Convolution implements AutoCloseable {
+  private final ConvProblem problem;
+  private final Epilogue epilogue;
+  private final Method method;
+
+  private Convolution(ConvProblem problem, Epilogue epilogue, Method method) {
+    this.problem = problem;
+    this.epilogue = epilogue;
+    this.method = method;
+  }
+
+  public static Convolution configure(Queue queue, Conv2d conv, TensorType input, Choice choice) {
+    conv.outputType(input);
+    ConvProblem problem = ConvProblem.of(conv, input.shape());
+    Target target = queue.context().target();
+    require(choice.serves(problem, target), "Cannot run %s on %s with %s", conv, input, choice);
+    Epilogue epilogue = Epilogue.of(conv, input, problem.output(target));
+    Method method =
+        switch (choice.algorithm()) {
+          case WINOGRAD -> new Winograd(queue.context(), problem, choice, epilogue);
+          case DEPTHWISE -> new Depthwise(queue, problem, (Tile.Patch) choice.tile(), epilogue);
+          default -> byMatrixProduct(queue, problem, choice, epilogue);
+        };
+    epilogue.upload(queue, method.outputLanes());
+    queue.finish(); // Other queues will read the tables.
+    return new Convolution(problem, epilogue, method);
+  }
+
+  /** The scratch memory that a run of this many rows needs. */
+  public long workspaceBytes(int rows) {
+    return method.workspaceBytes(rows);
+  }
+
+  /** Convolutions whose layouts are equal can share prepared weights. */
+  public Object weightsLayout() {
+    return method.weightsLayout();
+  }
+
+  /** Reshapes, transforms and packs the weights and bias of {@code conv}, on the device. */
+  public PreparedWeights prepare(Queue queue, Conv2d conv) {
+    require(
+        conv.channels().equals(problem.channels()) && conv.window().equals(problem.window()) && Arithmetic.of(conv) == problem.arithmetic(),
+        "Cannot bind %s: its shape, window or precision differs from the configured convolution's", conv);
+    try (DeviceBuffer matrix = WeightsReshape.forConvolution(queue, conv, method.matrixChannels(problem.channels()))) {
+      DeviceBuffer packed = method.pack(queue, matrix);
+      try {
+        PreparedWeights prepared = new PreparedWeights(packed, epilogue.uploadBias(queue, conv));
+        queue.finish();
+        return prepared;
+      } catch (DeviceException e) {
+        packed.close();
+        throw e;
+      }
+    }
+  }
+
+  /** Enqueues the convolution. Tensors have the formats that {@link ConvProblem} gives. */
+  public void run(Queue queue, PreparedWeights weights, Operation operation) {
+    method.run(queue, weights, operation);
+  }
+
+  @Override
+  public void close() {
+    method.close();
+    epilogue.close();
+  }
+
+  private static Method byMatrixProduct(Queue queue, ConvProblem problem, Choice choice, Epilogue epilogue) {
+    Tile.Matrix tile = (Tile.Matrix) choice.tile();
+    if (choice.algorithm() == Algorithm.INDIRECT || problem.isPointwise()) {
+      return new Indirect(queue, problem, tile, epilogue);
+    }
+    return problem.window().transposed() ? new TransposedGemm(queue, problem, tile, epilogue) : new Gemm(queue, problem, tile, epilogue);
+  }
+}

@@ -1,0 +1,124 @@
+package io.convoy.ops;
+
+import io.convoy.graph.Channels;
+import io.convoy.graph.Window;
+import io.convoy.kernels.Access;
+import io.convoy.kernels.KernelSource;
+import io.convoy.kernels.Kernels;
+import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
+import io.convoy.runtime.Arguments;
+import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.Grid;
+import io.convoy.runtime.Kernel;
+import io.convoy.runtime.Queue;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static io.convoy.kernels.Ints.ceilDiv;
+
+/**
+ * Depthwise convolution. A patch of more than one pixel selects the kernel that is specialised for
+ * the filter's size and stride; a patch of one selects the general kernel.
+ */
+final class Depthwise implements Method {
+  private static final int MAX_TILED_KERNEL = 7;
+  private static final int MAX_TILED_STRIDE = 3;
+
+  private final Window.Placed y;
+  private final Window.Placed x;
+  private final Format input;
+  private final Format output;
+  private final Tile.Patch patch;
+  private final int lanes;
+  private final Epilogue epilogue;
+  private final Packing packing;
+  private final Kernel kernel;
+  private final @Nullable AddressTable table;
+
+  Depthwise(Queue queue, ConvProblem problem, Tile.Patch patch, Epilogue epilogue) {
+    this.patch = patch;
+    this.epilogue = epilogue;
+    Target target = queue.context().target();
+    y = problem.y();
+    x = problem.x();
+    input = problem.input(target);
+    output = problem.output(target);
+    lanes = Math.min(patch.lanes(), output.pitch());
+    Access access = new Access(target, lanes, input.storage(), output.storage());
+    Channels channels = problem.channels();
+    KernelSource source =
+        isTiled(patch)
+            ? Kernels.tiledDepthwise(access, epilogue.kind(), patch, new Kernels.Sweep(y.kernel(), y.stride()), new Kernels.Sweep(x.kernel(), x.stride()))
+            : Kernels.generalDepthwise(access, epilogue.kind(), channels.outputsPerGroup());
+    kernel = queue.context().kernel(source, "depthwise");
+    packing = new Packing(Kernels.panelPacker(), new Sets(matrixChannels(channels), 1), problem.window().taps(), 1, output.pitch(), false, output.pitch(), 1);
+    table = isTiled(patch) ? null : new AddressTable(queue, problem);
+  }
+
+  static boolean serves(Tile.Patch patch, ConvProblem problem) {
+    return !isTiled(patch)
+        || (problem.channels().outputsPerGroup() == 1
+            && !problem.window().transposed()
+            && Stream.of(problem.y(), problem.x())
+                .allMatch(axis -> axis.dilation() == 1 && axis.kernel() <= MAX_TILED_KERNEL && axis.stride() <= MAX_TILED_STRIDE));
+  }
+
+  @Override
+  public int outputLanes() {
+    return lanes;
+  }
+
+  @Override
+  public Object weightsLayout() {
+    return packing;
+  }
+
+  /** One group of filters that are each one channel deep, which gives {@code [tap][output]}. */
+  @Override
+  public Channels matrixChannels(Channels channels) {
+    return new Channels(1, channels.outputs(), 1);
+  }
+
+  @Override
+  public DeviceBuffer pack(Queue queue, DeviceBuffer matrix) {
+    return packing.pack(queue, matrix);
+  }
+
+  @Override
+  public void run(Queue queue, PreparedWeights weights, Operation operation) {
+    Arguments finish = epilogue.arguments(operation.output(), weights);
+    long vectors = (long) operation.rows() * (output.pitch() / lanes);
+    if (table == null) {
+      long patches = (long) ceilDiv(y.output(), patch.height()) * ceilDiv(x.output(), patch.width());
+      queue.launch(
+          kernel,
+          new Grid(patch.items(), ceilDiv(vectors * patches, patch.items()), 1, 1),
+          new Arguments()
+              .region(operation.input())
+              .ints(input.pitch(), y.input(), x.input(), y.output(), x.output())
+              .ints(y.padBefore(), x.padBefore(), output.pitch())
+              .buffer(weights.packed())
+              .ints(operation.rows())
+              .then(finish));
+    } else {
+      queue.launch(
+          kernel,
+          Grid.covering(vectors * output.pixels()),
+          table.gather(operation.input(), input.pitch(), output.pitch())
+              .buffer(weights.packed())
+              .ints(operation.rows() * output.pixels(), output.channels() / input.channels())
+              .then(finish));
+    }
+  }
+
+  @Override
+  public void close() {
+    if (table != null) {
+      table.close();
+    }
+  }
+
+  private static boolean isTiled(Tile.Patch patch) {
+    return patch.height() * patch.width() > 1;
+  }
+}

@@ -1,0 +1,30 @@
+package io.convoy.ops;
+
+import io.convoy.kernels.Storage;
+import io.convoy.tensor.Layout;
+import io.convoy.tensor.Shape;
+import static io.convoy.kernels.Ints.roundUp;
+
+/**
+ * How one row of a tensor lies in device memory: pixel by pixel, with the channels innermost and
+ * padded with zeros to {@link #pitch}.
+ */
+public record Format(int pixels, int channels, Storage storage) {
+  public static Format of(Shape shape, Layout layout, Storage storage) {
+    int channels = layout.channels(shape);
+    return new Format(Math.toIntExact(shape.size() / channels), channels, storage);
+  }
+
+  /** Channels rounded up to whole vectors: 4 for an image, otherwise a multiple of 8. */
+  public static int pitchOf(int channels) {
+    return channels <= 4 ? 4 : roundUp(channels, 8);
+  }
+
+  public int pitch() {
+    return pitchOf(channels);
+  }
+
+  public long bytes() {
+    return (long) pixels * pitch() * storage.bytes();
+  }
+}

@@ -1,0 +1,93 @@
+package io.convoy.ops;
+
+import io.convoy.kernels.Access;
+import io.convoy.kernels.EpilogueKind;
+import io.convoy.kernels.MatrixCore;
+import io.convoy.kernels.Operands;
+import io.convoy.kernels.Storage;
+import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
+import io.convoy.runtime.Arguments;
+import io.convoy.runtime.Context;
+import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.Grid;
+import io.convoy.runtime.Kernel;
+import io.convoy.runtime.Queue;
+import static io.convoy.kernels.Ints.ceilDiv;
+
+/** Launches the matrix core over weights of one layout. */
+final class MatrixProduct {
+  // An fp32 sum this long still meets the tolerance without being split.
+  private static final int LONGEST_PLAIN_SUM = 16384;
+
+  private final MatrixCore core;
+  private final Packing packing;
+  private final Kernel kernel;
+  private final int computeUnits;
+
+  /**
+   * The right operand, as in {@link Packing}.
+   *
+   * @param tapDepth rows for each tap, of which any beyond the set's inputs are zero
+   */
+  record Weights(Sets sets, int taps, int tapDepth, boolean tapsAcross) {}
+
+  /**
+   * What the product reads, computes with and writes.
+   *
+   * @param delicate whether later steps magnify the product's rounding errors
+   */
+  record Numbers(Storage input, Operands operands, Storage output, EpilogueKind epilogue, boolean delicate) {
+    static Numbers of(ConvProblem problem, Target target, Storage output, EpilogueKind epilogue) {
+      return new Numbers(problem.arithmetic().storage(target), problem.arithmetic().operands(), output, epilogue, false);
+    }
+  }
+
+  MatrixProduct(Context context, Tile.Matrix tile, Weights weights, Numbers numbers, boolean gathers) {
+    int columns = weights.sets().columns();
+    Access access = Access.widest(context.target(), columns, numbers.input(), numbers.output());
+    boolean partialSums =
+        numbers.epilogue().isInteger()
+            || (tile instanceof Tile.TensorCore
+                ? numbers.operands() == Operands.SPLIT_BF16
+                : numbers.delicate() || weights.taps() * weights.tapDepth() > LONGEST_PLAIN_SUM);
+    core =
+        new MatrixCore(
+            tile,
+            tile instanceof Tile.Portable ? access.withLanes(4) : access,
+            numbers.epilogue(),
+            numbers.operands(),
+            gathers,
+            partialSums,
+            weights.tapDepth() == 4);
+    packing =
+        new Packing(core.packer(), weights.sets(), weights.taps(), weights.tapDepth(), columns, weights.tapsAcross(), tile.n(), core.stepLength());
+    kernel = context.kernel(core.product(), "multiply");
+    computeUnits = context.device().computeUnits();
+  }
+
+  Packing packing() {
+    return packing;
+  }
+
+  int outputLanes() {
+    return core.access().lanes();
+  }
+
+  void run(Queue queue, Arguments gather, DeviceBuffer weights, int rows, Arguments epilogue) {
+    gather.buffer(weights).ints(rows, packing.columns(), packing.sets().count(), packing.panels(), packing.steps()).then(epilogue);
+    queue.launch(kernel, grid(rows), gather);
+  }
+
+  private Grid grid(int rows) {
+    int sets = packing.sets().count();
+    if (core.tile() instanceof Tile.Cpu cpu) {
+      // Panels are shared out only as far as is needed to keep every core busy to the end.
+      int blocks = ceilDiv(rows, cpu.blockRows());
+      int runs = Math.min(packing.panels(), ceilDiv(16 * computeUnits, blocks * sets));
+      return new Grid(1, blocks, runs, sets);
+    }
+    int items = core.tile() instanceof Tile.TensorCore tensor ? 32 * tensor.warps() : ((Tile.Portable) core.tile()).items();
+    return new Grid(items, (long) ceilDiv(rows, core.tile().m()) * packing.panels(), sets, 1);
+  }
+}

@@ -1,0 +1,119 @@
+package io.convoy.runtime;
+
+import io.convoy.kernels.KernelSource;
+import io.convoy.kernels.Target;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jocl.cl_context;
+import org.jocl.cl_device_id;
+import org.jocl.cl_mem;
+import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
+import static org.jocl.CL.CL_MEM_READ_WRITE;
+import static org.jocl.CL.clCreateBuffer;
+import static org.jocl.CL.clCreateContext;
+import static org.jocl.CL.clReleaseContext;
+
+/** An OpenCL context on one device, with its programs and buffer pools. It is thread-safe. */
+public final class Context implements AutoCloseable {
+  private static final long IDLE_HOST_BYTES = 256L << 20;
+
+  final cl_context handle;
+  private final Device device;
+  private final Target target;
+  private final Programs programs;
+  private final AtomicLong allocatedBytes = new AtomicLong();
+  private final Queue mappingQueue;
+  private final Pool<DeviceBuffer> devicePool;
+  private final Pool<PinnedBuffer> pinnedPool;
+
+  /** Opens a context that runs the device's fastest kernels. */
+  public Context(Device device, Path cacheFolder) {
+    this(device, device.targets().get(0), cacheFolder);
+  }
+
+  /** Opens a context that runs the kernels of {@code target}, one of {@link Device#targets}. */
+  public Context(Device device, Target target, Path cacheFolder) {
+    this.device = device;
+    this.target = target;
+    handle = Status.create("open " + device, code -> clCreateContext(null, 1, new cl_device_id[] {device.id}, null, null, code));
+    OpenCl.restoreSignalHandlers();
+    programs = new Programs(handle, device, new ProgramCache(cacheFolder));
+    mappingQueue = new Queue(this);
+    long idleDeviceBytes = device.isGpu() ? device.memoryBytes() / 4 : IDLE_HOST_BYTES;
+    devicePool = new Pool<>(this::allocate, idleDeviceBytes, device.maxBufferBytes());
+    pinnedPool =
+        new Pool<>(
+            bytes -> new PinnedBuffer(mappingQueue, allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)),
+            device.isGpu() ? 4 * IDLE_HOST_BYTES : IDLE_HOST_BYTES,
+            PinnedBuffer.MAX_BYTES);
+  }
+
+  /** The user's own cache of compiled programs. */
+  public static Path defaultCacheFolder() {
+    String cacheHome = System.getenv("XDG_CACHE_HOME");
+    return cacheHome == null || cacheHome.isEmpty()
+        ? Path.of(System.getProperty("user.home"), ".cache", "convoy")
+        : Path.of(cacheHome, "convoy");
+  }
+
+  public Device device() {
+    return device;
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  /** Returns at once. The program builds in the background, and the first launch waits for it. */
+  public Kernel kernel(KernelSource source, String name) {
+    return programs.kernel(source, name);
+  }
+
+  /** Opens a queue, which the caller closes. */
+  public Queue newQueue() {
+    return new Queue(this);
+  }
+
+  /** Allocates memory that the caller closes, which is safe while queued work still uses it. */
+  public DeviceBuffer allocate(long bytes) {
+    return allocate(bytes, CL_MEM_READ_WRITE);
+  }
+
+  /** Lends device memory. Finish the work that uses it before closing the lease. */
+  public Lease<DeviceBuffer> borrow(long bytes) {
+    return devicePool.borrow(bytes);
+  }
+
+  /** Lends host memory that the device can copy at full speed. */
+  public Lease<PinnedBuffer> borrowPinned(long bytes) {
+    return pinnedPool.borrow(bytes);
+  }
+
+  /** Device and pinned memory now held, including what lies idle in the pools. */
+  public long allocatedBytes() {
+    return allocatedBytes.get();
+  }
+
+  /** How many programs were compiled from source rather than found in a cache. */
+  public int compilations() {
+    return programs.compilations();
+  }
+
+  @Override
+  public void close() {
+    pinnedPool.close();
+    devicePool.close();
+    mappingQueue.close();
+    programs.close();
+    Status.check(clReleaseContext(handle), "close " + device);
+  }
+
+  private DeviceBuffer allocate(long bytes, long flags) {
+    if (bytes > device.maxBufferBytes()) {
+      throw new DeviceException(
+          "Cannot allocate " + bytes + " bytes: the largest buffer on " + device + " is " + device.maxBufferBytes());
+    }
+    cl_mem memory = Status.create("allocate " + bytes + " bytes", code -> clCreateBuffer(handle, flags, Math.max(bytes, 1), null, code));
+    return new DeviceBuffer(memory, bytes, allocatedBytes);
+  }
+}

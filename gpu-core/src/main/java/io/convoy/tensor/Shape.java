@@ -1,0 +1,44 @@
+package io.convoy.tensor;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+
+/** The extents of a tensor. Before any row is seen, some may be {@link #UNKNOWN}. */
+public record Shape(List<Integer> extents) implements Serializable {
+  public static final int UNKNOWN = -1;
+
+  public Shape {
+    extents = List.copyOf(extents);
+  }
+
+  public static Shape of(int... extents) {
+    return new Shape(Arrays.stream(extents).boxed().toList());
+  }
+
+  public int rank() {
+    return extents.size();
+  }
+
+  public int extent(int axis) {
+    return extents.get(axis);
+  }
+
+  public int[] toArray() {
+    return extents.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  /** The number of elements, saturating at {@link Long#MAX_VALUE}. */
+  public long size() {
+    long size = 1;
+    for (int extent : extents) {
+      size = extent != 0 && size > Long.MAX_VALUE / Math.abs((long) extent) ? Long.MAX_VALUE : size * extent;
+    }
+    return size;
+  }
+
+  @Override
+  public String toString() {
+    return extents.stream().map(extent -> extent == UNKNOWN ? "?" : extent.toString()).toList().toString();
+  }
+}

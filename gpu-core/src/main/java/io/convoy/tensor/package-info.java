@@ -1,0 +1,2 @@
+/** Tensors on the host: shapes, element types, quantisation and the {@code .npy} format. */
+package io.convoy.tensor;

@@ -1,0 +1,77 @@
+package io.convoy.tuning;
+
+import io.convoy.graph.Algorithm;
+import io.convoy.graph.Channels;
+import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
+import io.convoy.ops.Arithmetic;
+import io.convoy.ops.Choice;
+import io.convoy.ops.ConvProblem;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The choices worth measuring. The lists are short, because each tile is a program to compile. */
+public final class Candidates {
+  private static final List<Tile> CPU = tiles("cpu:6x16x96 cpu:12x8x96");
+  private static final List<Tile> WIDE_CPU = tiles("cpu:6x64x96 cpu:12x32x96 cpu:12x16x96 cpu:12x8x96");
+  private static final List<Tile> PORTABLE = tiles("portable:128x128x8x8 portable:128x64x8x4 portable:64x64x4x4 portable:128x16x4x4");
+  private static final List<Tile> AMPERE = tiles("tensor:128x64x4x2x2 tensor:64x64x4x3x3 tensor:64x128x4x2x2 tensor:128x32x4x2x3");
+  private static final List<Tile> HOPPER =
+      tiles(
+          "tensor:128x128x8x3x2 tensor:128x128x4x3x2 tensor:128x128x8x4x1 tensor:128x128x8x2x2 tensor:128x256x8x4x1 tensor:256x128x8x4x1 tensor:64x128x4x3x3 tensor:64x128x4x4x2 tensor:64x128x4x2x4 tensor:64x256x4x2x2"
+              + " tensor:128x64x4x3x3 tensor:128x64x8x3x2 tensor:128x64x8x3x3 tensor:128x64x4x2x4 tensor:256x64x8x2x2 tensor:256x64x8x4x1 tensor:64x64x4x3x4 tensor:64x64x4x2x6 tensor:128x32x4x3x3 tensor:64x32x4x3x6");
+  private static final List<Tile> CPU_PATCHES = tiles("patch:1x1x8x64 patch:1x4x8x64 patch:2x2x8x64 patch:2x4x8x64 patch:1x8x8x64");
+  private static final List<Tile> GPU_PATCHES =
+      tiles("patch:1x1x4x64 patch:1x1x8x64 patch:2x1x4x128 patch:4x1x4x128 patch:8x1x4x128 patch:2x2x4x128 patch:4x2x4x128 patch:7x2x4x128 patch:4x4x4x128 patch:2x1x8x128 patch:4x1x8x128 patch:2x2x8x128 patch:4x2x8x128");
+
+  private Candidates() {}
+
+  /** Every choice that serves the problem, less those that are plainly wasteful. */
+  public static List<Choice> of(ConvProblem problem, Target target) {
+    List<Choice> choices = new ArrayList<>();
+    for (Tile tile : target.isCpu() ? CPU_PATCHES : GPU_PATCHES) {
+      choices.add(Choice.of(Algorithm.DEPTHWISE, tile));
+    }
+    for (Tile tile : fitting(matrixTiles(target), problem)) {
+      choices.add(Choice.of(Algorithm.GEMM, tile));
+      if (!problem.isPointwise()) {
+        choices.add(Choice.of(Algorithm.INDIRECT, tile));
+      }
+    }
+    boolean needsFullFloats = target.hasTensorCores() && problem.arithmetic() == Arithmetic.FP32;
+    for (Tile tile : fitting(needsFullFloats ? PORTABLE : matrixTiles(target), problem)) {
+      choices.add(new Choice(Algorithm.WINOGRAD, 4, tile));
+      choices.add(new Choice(Algorithm.WINOGRAD, 2, tile));
+    }
+    return choices.stream().filter(choice -> choice.serves(problem, target)).toList();
+  }
+
+  private static List<Tile> matrixTiles(Target target) {
+    return switch (target) {
+      case CPU -> CPU;
+      case WIDE_CPU -> WIDE_CPU;
+      case PORTABLE_GPU -> PORTABLE;
+      case AMPERE -> AMPERE;
+      case HOPPER -> HOPPER;
+    };
+  }
+
+  /** Drops tiles that would be half empty or more, and very narrow ones for wide layers. */
+  private static List<Tile> fitting(List<Tile> tiles, ConvProblem problem) {
+    Channels channels = problem.channels();
+    int width = channels.groups() > 1 ? Math.max(32, channels.outputsPerGroup()) : channels.outputs();
+    int narrowest = tiles.stream().mapToInt(Candidates::columns).min().orElseThrow();
+    return tiles.stream()
+        .filter(tile -> columns(tile) == narrowest ? width < 4 * narrowest : columns(tile) < 2 * width)
+        .toList();
+  }
+
+  private static int columns(Tile tile) {
+    return ((Tile.Matrix) tile).n();
+  }
+
+  private static List<Tile> tiles(String names) {
+    return Arrays.stream(names.split(" ")).map(Tile::parse).toList();
+  }
+}

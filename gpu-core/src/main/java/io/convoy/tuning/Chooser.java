@@ -1,0 +1,78 @@
+package io.convoy.tuning;
+
+import io.convoy.graph.Algorithm;
+import io.convoy.kernels.Target;
+import io.convoy.ops.Choice;
+import io.convoy.ops.ConvProblem;
+import io.convoy.runtime.Context;
+import io.convoy.runtime.Device;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Picks how each convolution runs: from the user's tuning file, else a shipped table for the
+ * device, else one for its vendor or instruction set, else a rule. The choice never depends on the
+ * size of a batch, so neither does a row's result.
+ */
+public final class Chooser {
+  private static final List<String> SHIPPED = List.of();
+  private static final double FARTHEST_USEFUL_LAYER = 3;
+
+  /** A choice, and the reason for it in a few words. */
+  public record Decision(Choice choice, String reason) {}
+
+  private record Table(TuningFile file, String name) {}
+
+  private final Target target;
+  private final List<Table> tables = new ArrayList<>();
+
+  /** Files that were tuned for other hardware are passed over, so that one list serves a mixed cluster. */
+  public Chooser(Context context, List<TuningFile> userFiles) {
+    target = context.target();
+    Device device = context.device();
+    userFiles.stream()
+        .filter(file -> file.target() == target && file.device().equals(device.name()))
+        .forEach(file -> tables.add(new Table(file, "your tuning file")));
+    SHIPPED.stream()
+        .map(Chooser::shipped)
+        .filter(file -> file.target() == target && (target.isCpu() || file.vendor().equals(device.vendor())))
+        .sorted(Comparator.comparing(file -> !file.device().equals(device.name())))
+        .forEach(file -> tables.add(new Table(file, "the table for " + file.device())));
+  }
+
+  /** Keeps to {@code wanted} unless that is {@link Algorithm#AUTO}. */
+  public Decision choose(ConvProblem problem, Algorithm wanted) {
+    String forced = wanted == Algorithm.AUTO ? "" : "forced; tile ";
+    LayerKey key = LayerKey.of(problem);
+    for (Table table : tables) {
+      Optional<Map.Entry<LayerKey, Choice>> nearest =
+          table.file().choices().entrySet().stream()
+              .filter(entry -> entry.getKey().distanceTo(key) <= FARTHEST_USEFUL_LAYER)
+              .filter(entry -> wanted == Algorithm.AUTO || entry.getValue().algorithm() == wanted)
+              .filter(entry -> entry.getValue().serves(problem, target))
+              .min(Comparator.comparingDouble(entry -> entry.getKey().equals(key) ? -1 : entry.getKey().distanceTo(key)));
+      if (nearest.isPresent()) {
+        String layer = nearest.get().getKey().equals(key) ? "this layer" : "a similar layer";
+        return new Decision(nearest.get().getValue(), forced + "fastest for " + layer + " in " + table.name());
+      }
+    }
+    Algorithm algorithm = wanted == Algorithm.AUTO ? Rule.algorithm(problem, target) : wanted;
+    return new Decision(Rule.choice(algorithm, problem, target), forced + "by the general rule");
+  }
+
+  private static TuningFile shipped(String name) {
+    try (InputStream in = requireNonNull(Chooser.class.getResourceAsStream(name), name)) {
+      return TuningFile.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.convoy.tuning;
+
+import io.convoy.graph.Conv2d;
+import io.convoy.ops.ConvProblem;
+import io.convoy.options.Layers;
+import io.convoy.options.Options;
+import io.convoy.tensor.ElementType;
+import io.convoy.tensor.Quantization;
+import io.convoy.tensor.Shape;
+import io.convoy.tensor.Tensor;
+import io.convoy.tensor.TensorType;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static io.convoy.tensor.Checks.require;
+
+/**
+ * A layer described in one line of text, with no weights: {@code input=64x56x56 weights=64x64x3x3
+ * padding=1}, with any other option of {@code conv2d}. {@code precision=int8} makes it quantised.
+ */
+public record LayerSpec(String text, Conv2d conv, Shape input) {
+  public static LayerSpec parse(String text) {
+    Map<String, String> options = new HashMap<>();
+    for (String setting : text.strip().split("\\s+", -1)) {
+      String[] parts = setting.split("=", 2);
+      require(parts.length == 2, "Invalid layer '%s': expected name=value, not '%s'", text, setting);
+      options.put(parts[0], parts[1]);
+    }
+    Shape input = shape(text, "input", options.remove("input"), 3);
+    Shape weights = shape(text, "weights", options.remove("weights"), 4);
+    if (options.remove("precision", "int8")) {
+      options.putAll(Map.of("weight_scale", "1", "output_scale", "1", "requantize", "onnx"));
+    }
+    Conv2d conv = Layers.conv2d(Tensor.generate(weights, i -> 0), Options.of(options));
+    conv.outputType(new TensorType(input, conv.requantization() == null ? null : new Quantization(ElementType.INT8, 1, 0)));
+    return new LayerSpec(text.strip(), conv, input);
+  }
+
+  public ConvProblem problem() {
+    return ConvProblem.of(conv, input);
+  }
+
+  private static Shape shape(String text, String name, @Nullable String value, int rank) {
+    if (value == null || !value.matches("[1-9]\\d{0,4}(x[1-9]\\d{0,4}){" + (rank - 1) + "}")) {
+      throw new IllegalArgumentException("Invalid layer '" + text + "': " + name + " must be " + rank + " positive numbers joined by x");
+    }
+    return new Shape(Arrays.stream(value.split("x")).map(Integer::valueOf).toList());
+  }
+}

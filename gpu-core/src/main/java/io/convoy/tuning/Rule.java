@@ -1,0 +1,58 @@
+package io.convoy.tuning;
+
+import io.convoy.graph.Algorithm;
+import io.convoy.graph.Channels;
+import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
+import io.convoy.ops.Choice;
+import io.convoy.ops.ConvProblem;
+import java.util.stream.Stream;
+
+/** The choice for a convolution that no tuning table covers. */
+final class Rule {
+  private Rule() {}
+
+  static Algorithm algorithm(ConvProblem problem, Target target) {
+    Channels channels = problem.channels();
+    if (channels.groups() > 1 && problem.allows(Algorithm.DEPTHWISE)) {
+      return Algorithm.DEPTHWISE;
+    }
+    // Tensor cores multiply faster than the transforms can move their data.
+    if (!target.hasTensorCores()
+        && problem.allows(Algorithm.WINOGRAD)
+        && Math.min(channels.inputs(), channels.outputs()) >= 32
+        && problem.outputPixels() >= 16) {
+      return Algorithm.WINOGRAD;
+    }
+    boolean spreads = problem.window().transposed() && problem.y().stride() * problem.x().stride() > 1;
+    return (problem.isPointwise() || spreads) && problem.allows(Algorithm.GEMM) ? Algorithm.GEMM : Algorithm.INDIRECT;
+  }
+
+  static Choice choice(Algorithm algorithm, ConvProblem problem, Target target) {
+    Tile matrix = matrixTile(problem, target);
+    Tile portable = matrixTile(problem, Target.PORTABLE_GPU);
+    Stream<Choice> preferred =
+        switch (algorithm) {
+          case DEPTHWISE ->
+              Stream.of(target.isCpu() ? "patch:1x4x8x64" : "patch:2x2x4x128", target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
+                  .map(patch -> Choice.of(algorithm, Tile.parse(patch)));
+          case WINOGRAD ->
+              Stream.of(matrix, portable).flatMap(tile -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, tile)));
+          default -> Stream.of(Choice.of(algorithm, matrix));
+        };
+    return preferred.filter(choice -> choice.serves(problem, target)).findFirst().orElseThrow();
+  }
+
+  private static Tile matrixTile(ConvProblem problem, Target target) {
+    Channels channels = problem.channels();
+    int width = channels.groups() > 1 ? Math.max(16, channels.outputsPerGroup()) : channels.outputs();
+    return Tile.parse(
+        switch (target) {
+          case CPU -> width <= 8 ? "cpu:12x8x96" : "cpu:6x16x96";
+          case WIDE_CPU -> width <= 8 ? "cpu:12x8x96" : width <= 16 ? "cpu:12x16x96" : "cpu:12x32x96";
+          case PORTABLE_GPU -> width <= 32 ? "portable:128x16x4x4" : "portable:128x64x8x4";
+          case AMPERE -> width <= 32 ? "tensor:128x32x4x2x3" : "tensor:128x64x4x2x2";
+          case HOPPER -> width <= 32 ? "tensor:128x32x4x3x3" : width <= 64 ? "tensor:128x64x8x3x2" : "tensor:64x128x4x3x3";
+        });
+  }
+}

@@ -1,0 +1,109 @@
+package io.convoy.ops;
+
+import io.convoy.kernels.Target;
+import io.convoy.testing.Devices;
+import io.convoy.testing.Reference;
+import io.convoy.tuning.Candidates;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestFactory;
+
+/** Seeded shapes whose sizes fall just below, on and just above the edges of tiles. */
+class RandomShapesTest {
+  private static final int[] CHANNELS = {1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129};
+  private static final int[][] IMAGES = {{1, 1}, {1, 5}, {2, 3}, {7, 9}, {8, 8}, {5, 13}, {5, 19}, {8, 12}, {1, 127}, {16, 8}, {3, 43}, {15, 17}};
+  private static final int[][] WINOGRAD_KERNELS = {{3, 3}, {5, 5}, {1, 3}, {3, 1}, {1, 5}, {5, 1}, {1, 7}, {7, 1}};
+
+  @TestFactory
+  Stream<DynamicTest> anyConvolution() {
+    return cases(0, 60, RandomShapesTest::anyCase, Devices.targets(), ConvCase.EACH_ALGORITHM);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyWinogradForm() {
+    return cases(0, 2 * WINOGRAD_KERNELS.length, RandomShapesTest::winogradCase, Devices.targets(), ConvCase.EACH_ALGORITHM);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> depthwise3x3AtEachStride() {
+    return cases(0, 9, RandomShapesTest::depthwiseCase, Devices.targets(), ConvCase.EACH_ALGORITHM);
+  }
+
+  @Tag("slow")
+  @TestFactory
+  Stream<DynamicTest> everyTileThatTheTunerTries() {
+    List<Target> targets = Devices.device().targets();
+    return Stream.of(
+            cases(1000, 24, RandomShapesTest::anyCase, targets, Candidates::of),
+            cases(0, 1, RandomShapesTest::winogradCase, targets, Candidates::of),
+            cases(0, 2, RandomShapesTest::depthwiseCase, targets, Candidates::of))
+        .flatMap(tests -> tests);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> longSumsStayWithinTolerance() {
+    List<Reference> layers = List.of(Reference.square(512, 40, 7, 1, 0), Reference.square(2048, 40, 3, 1, 1), Reference.square(1024, 40, 5, 1, 2));
+    return cases(0, layers.size(), seed -> new ConvCase(layers.get(seed), 2, 8, 8, seed), Devices.targets(), ConvCase.EACH_ALGORITHM);
+  }
+
+  private static Stream<DynamicTest> cases(int first, int count, IntFunction<ConvCase> draw, List<Target> targets, ConvCase.Selection selection) {
+    return IntStream.range(first, first + count)
+        .mapToObj(draw)
+        .map(
+            conv ->
+                DynamicTest.dynamicTest(
+                    conv.toString(),
+                    () -> {
+                      conv.checkFloats(targets, selection);
+                      conv.checkIntegers(targets, selection, conv.seed() % 4 == 0 ? "onnx" : "tflite");
+                    }));
+  }
+
+  private static ConvCase anyCase(int seed) {
+    Random random = new Random(seed * 7919L);
+    while (true) {
+      int groups = random.nextInt(3) > 0 ? 1 : 2 + random.nextInt(7);
+      int limit = groups == 1 ? CHANNELS.length : 12;
+      int[] image = IMAGES[random.nextInt(IMAGES.length)];
+      boolean pointwise = seed % 6 == 0;
+      Reference reference =
+          new Reference(
+              groups * CHANNELS[random.nextInt(limit)],
+              groups * CHANNELS[random.nextInt(limit)],
+              groups,
+              random.ints(2, 1, pointwise ? 2 : 6).toArray(),
+              random.ints(2, 1, pointwise ? 2 : 4).toArray(),
+              random.ints(2, 1, 3).toArray(),
+              random.ints(4, 0, pointwise ? 1 : 4).toArray(),
+              seed % 5 == 4);
+      int height = reference.outputSize(0, image[0]);
+      int width = reference.outputSize(1, image[1]);
+      // The relative error of a handful of values is not a stable measure.
+      if (height > 0 && width > 0 && height * width * reference.outputs() >= 32) {
+        return new ConvCase(reference, 1 + random.nextInt(3), image[0], image[1], seed);
+      }
+    }
+  }
+
+  private static ConvCase winogradCase(int seed) {
+    Random random = new Random(seed * 7919L);
+    int[] ones = {1, 1};
+    Reference reference =
+        new Reference(
+            5 + random.nextInt(130), 5 + random.nextInt(130), 1, WINOGRAD_KERNELS[seed % WINOGRAD_KERNELS.length], ones, ones, random.ints(4, 0, 5).toArray(), false);
+    return new ConvCase(reference, 3, 7 + random.nextInt(8), 7 + random.nextInt(8), seed);
+  }
+
+  private static ConvCase depthwiseCase(int seed) {
+    Random random = new Random(seed * 7919L);
+    int channels = 5 + random.nextInt(40);
+    int multiplier = seed < 6 ? 1 : 2 + seed % 3;
+    Reference reference = Reference.square(channels, channels * multiplier, 3, 1 + seed % 3, random.nextInt(3)).grouped(channels);
+    return new ConvCase(seed == 8 ? reference.transpose() : reference, 2, 5 + random.nextInt(20), 5 + random.nextInt(20), seed);
+  }
+}

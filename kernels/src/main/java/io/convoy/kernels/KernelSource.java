@@ -1,0 +1,86 @@
+package io.convoy.kernels;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One specialisation of a {@code .cl} file. Equal sources share one compiled program.
+ *
+ * @param registerLimit the most registers for each work-item on NVIDIA, or 0 for no limit
+ */
+public record KernelSource(String file, Map<String, String> defines, int registerLimit) {
+  private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"(.+)\"$");
+  private static final String SM90A_MARKER = "//sm90a ";
+
+  public KernelSource {
+    defines = Collections.unmodifiableMap(new TreeMap<>(defines));
+  }
+
+  static KernelSource of(String file, Access access) {
+    return new KernelSource(file, Map.of(), 0)
+        .with("LANES", access.lanes())
+        .with("INPUT_HALF", access.input() == Storage.FP16)
+        .with("OUTPUT_HALF", access.output() == Storage.FP16)
+        .with("NVIDIA_PTX", access.target().hasTensorCores());
+  }
+
+  KernelSource with(String name, int value) {
+    return with(name, Integer.toString(value));
+  }
+
+  KernelSource with(String name, boolean value) {
+    return with(name, value ? 1 : 0);
+  }
+
+  /** Not public: values come from numbers and enums, and never from a user's text. */
+  KernelSource with(String name, String value) {
+    Map<String, String> extended = new TreeMap<>(defines);
+    extended.put(name, value);
+    return new KernelSource(file, extended, registerLimit);
+  }
+
+  KernelSource with(EpilogueKind epilogue) {
+    return with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
+        .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization());
+  }
+
+  KernelSource limitedTo(int registers) {
+    return new KernelSource(file, defines, registers);
+  }
+
+  /** The whole program: the definitions, then the file with its includes in place. */
+  public String text() {
+    StringBuilder text = new StringBuilder();
+    defines.forEach((name, value) -> text.append("#define " + name + " " + value + "\n"));
+    return text.append(expand(file)).toString();
+  }
+
+  /** Whether the PTX compiled from this source must pass through {@link #enableSm90a}. */
+  public boolean needsSm90a() {
+    return "1".equals(defines.get("HOPPER"));
+  }
+
+  /** Turns the instructions that {@code hopper.cl} hid in comments into code. */
+  public static String enableSm90a(String ptx) {
+    return ptx.replace(SM90A_MARKER, "").replaceFirst("\\.target sm_90\\b", ".target sm_90a");
+  }
+
+  private static String expand(String file) {
+    try (InputStream in = requireNonNull(KernelSource.class.getResourceAsStream(file), file)) {
+      return INCLUDE
+          .matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8))
+          .replaceAll(include -> Matcher.quoteReplacement(expand(include.group(1))));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

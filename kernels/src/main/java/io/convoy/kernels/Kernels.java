@@ -1,0 +1,101 @@
+package io.convoy.kernels;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** The programs outside the {@link MatrixCore}. Each file documents its kernels. */
+public final class Kernels {
+  /** The work-group size of every kernel that has no tile. */
+  public static final int ITEMS = 64;
+
+  /** Channels that one work-item of {@link #boundary} moves. */
+  public static final int BOUNDARY_SPAN = 16;
+
+  private static final Access FLOATS = new Access(Target.PORTABLE_GPU, 4, Storage.FP32, Storage.FP32);
+
+  /** Element types of the host's arrays, by their names in OpenCL C. */
+  public enum Plain {
+    FLOAT,
+    UCHAR,
+    CHAR
+  }
+
+  private Kernels() {}
+
+  public static KernelSource reshapeWeights() {
+    return KernelSource.of("conv/reshape_weights.cl", FLOATS);
+  }
+
+  public static KernelSource panelPacker() {
+    return KernelSource.of("matrix/pack.cl", FLOATS);
+  }
+
+  public static KernelSource addressTable() {
+    return KernelSource.of("conv/address_table.cl", FLOATS);
+  }
+
+  public static KernelSource imageToColumns(Access access, int depth) {
+    return KernelSource.of("conv/image_to_columns.cl", access)
+        .with("GATHER", true)
+        .with("ALIGNED", depth % access.lanes() == 0);
+  }
+
+  public static KernelSource columnsToImage(Access access, EpilogueKind epilogue) {
+    return KernelSource.of("conv/columns_to_image.cl", access).with(epilogue).with("GATHER", true);
+  }
+
+  public static KernelSource generalDepthwise(Access access, EpilogueKind epilogue, int multiplier) {
+    return KernelSource.of("conv/depthwise_general.cl", access)
+        .with(epilogue)
+        .with("GATHER", true)
+        .with("MULTIPLIED", multiplier > 1);
+  }
+
+  /** The kernel size and stride along one axis. */
+  public record Sweep(int kernel, int stride) {}
+
+  public static KernelSource tiledDepthwise(Access access, EpilogueKind epilogue, Tile.Patch patch, Sweep y, Sweep x) {
+    return KernelSource.of("conv/depthwise_tiled.cl", access)
+        .with(epilogue)
+        .with("KERNEL_HEIGHT", y.kernel())
+        .with("KERNEL_WIDTH", x.kernel())
+        .with("STRIDE_Y", y.stride())
+        .with("STRIDE_X", x.stride())
+        .with("PATCH_HEIGHT", patch.height())
+        .with("PATCH_WIDTH", patch.width())
+        .with("ITEMS", patch.items());
+  }
+
+  public static KernelSource winograd(Access access, EpilogueKind epilogue, WinogradForm y, WinogradForm x) {
+    return withForm(withForm(KernelSource.of("conv/winograd.cl", access).with(epilogue), "Y", y), "X", x);
+  }
+
+  public static KernelSource boundary(Access access, Plain plain) {
+    return KernelSource.of("tensor/boundary.cl", access).with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
+  }
+
+  public static KernelSource quantize(Access access) {
+    return KernelSource.of("tensor/rescale.cl", access).with("QUANTIZE", true);
+  }
+
+  public static KernelSource scale(Access access) {
+    return KernelSource.of("tensor/rescale.cl", access).with("QUANTIZE", false);
+  }
+
+  private static KernelSource withForm(KernelSource source, String axis, WinogradForm form) {
+    return source
+        .with("TILE_" + axis, form.tile())
+        .with("KERNEL_" + axis, form.kernel())
+        .with("INPUT_MATRIX_" + axis, literals(form.inputMatrix()))
+        .with("FILTER_MATRIX_" + axis, literals(form.filterMatrix()))
+        .with("OUTPUT_MATRIX_" + axis, literals(form.outputMatrix()));
+  }
+
+  private static String literals(double[][] matrix) {
+    return Arrays.stream(matrix)
+        .flatMapToDouble(Arrays::stream)
+        .mapToObj(value -> (float) value + "f")
+        .collect(Collectors.joining(", "));
+  }
+}

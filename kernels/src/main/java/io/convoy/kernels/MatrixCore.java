@@ -1,0 +1,64 @@
+package io.convoy.kernels;
+
+/**
+ * One specialisation of the matrix core, {@code matrix/product.cl}.
+ *
+ * @param operands ignored unless the tile is for tensor cores
+ * @param gathers whether the input is read through an address table
+ * @param partialSums whether long sums are split, which CPUs always do
+ * @param narrowInput whether a tap is only four channels deep
+ */
+public record MatrixCore(
+    Tile.Matrix tile,
+    Access access,
+    EpilogueKind epilogue,
+    Operands operands,
+    boolean gathers,
+    boolean partialSums,
+    boolean narrowInput) {
+
+  /** The program with the kernel {@code multiply}. */
+  public KernelSource product() {
+    return innerLoop().with(epilogue).with("TILE_M", tile.m()).with("TILE_N", tile.n()).with("GATHER", gathers);
+  }
+
+  /** The program whose kernel {@code pack} lays out weights for {@link #product}. */
+  public KernelSource packer() {
+    if (tile instanceof Tile.TensorCore) {
+      return KernelSource.of("matrix/pack.cl", new Access(access.target(), access.lanes(), Storage.FP32, Storage.FP32))
+          .with("OPERANDS", "OPERANDS_" + operands);
+    }
+    return Kernels.panelPacker();
+  }
+
+  /** Elements of K in one step of the inner loop. */
+  public int stepLength() {
+    if (tile instanceof Tile.TensorCore) {
+      return operands.stepLength();
+    }
+    return tile instanceof Tile.Portable ? 16 : 1;
+  }
+
+  private KernelSource innerLoop() {
+    if (tile instanceof Tile.Cpu cpu) {
+      return KernelSource.of("matrix/cpu_vectors.cl", access)
+          .with("VECTOR_WIDTH", access.target() == Target.WIDE_CPU && cpu.n() >= 16 ? 16 : 8)
+          .with("BLOCK_M", cpu.blockRows());
+    }
+    if (tile instanceof Tile.Portable portable) {
+      return KernelSource.of("matrix/portable_gpu.cl", access)
+          .with("ITEM_M", portable.itemM())
+          .with("ITEM_N", portable.itemN())
+          .with("PARTIAL_SUMS", partialSums);
+    }
+    Tile.TensorCore tensor = (Tile.TensorCore) tile;
+    return KernelSource.of("matrix/tensor_cores.cl", access)
+        .with("OPERANDS", "OPERANDS_" + operands)
+        .with("WARPS", tensor.warps())
+        .with("STAGES", tensor.stages())
+        .with("COPY_BYTES", narrowInput && operands == Operands.FP16 ? 8 : 16)
+        .with("HOPPER", access.target() == Target.HOPPER)
+        .with("PARTIAL_SUMS", partialSums)
+        .limitedTo(tensor.registerLimit());
+  }
+}

@@ -1,0 +1,154 @@
+package io.convoy.kernels;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** How a kernel divides its work. Tiles are data: tuning tables name them by {@link #text}. */
+public sealed interface Tile {
+  /** The name and numbers, such as {@code cpu:6x16x96}. */
+  String text();
+
+  boolean runsOn(Target target);
+
+  /**
+   * Reads what {@link #text} wrote.
+   *
+   * @throws IllegalArgumentException if the text names no valid tile
+   */
+  static Tile parse(String text) {
+    Matcher form = Pattern.compile("(\\w+):(\\d{1,4}(x\\d{1,4}){0,4})").matcher(text);
+    check(form.matches(), text, "expected a name and numbers, such as cpu:6x16x96");
+    int[] n = Arrays.stream(form.group(2).split("x")).mapToInt(Integer::parseInt).toArray();
+    return switch (form.group(1) + "/" + n.length) {
+      case "cpu/3" -> new Cpu(n[0], n[1], n[2]);
+      case "portable/4" -> new Portable(n[0], n[1], n[2], n[3]);
+      case "tensor/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4]);
+      case "patch/4" -> new Patch(n[0], n[1], n[2], n[3]);
+      default ->
+          throw invalid(text, "expected cpu with 3 numbers, portable or patch with 4, or tensor with 5");
+    };
+  }
+
+  /** A tile of the matrix core: {@code m} output pixels by {@code n} output channels. */
+  sealed interface Matrix extends Tile {
+    int m();
+
+    int n();
+  }
+
+  /** For {@code cpu_vectors.cl}: the register tile, and the rows that a work-item takes. */
+  record Cpu(int m, int n, int blockRows) implements Matrix {
+    public Cpu {
+      check(
+          m >= 1 && m <= 32 && List.of(8, 16, 32, 64).contains(n) && blockRows >= m && blockRows % m == 0,
+          describe("cpu", m, n, blockRows),
+          "expected 1 to 32 rows, 8, 16, 32 or 64 columns, and a block of whole tiles");
+    }
+
+    @Override
+    public String text() {
+      return describe("cpu", m, n, blockRows);
+    }
+
+    @Override
+    public boolean runsOn(Target target) {
+      return target.isCpu();
+    }
+  }
+
+  /** For {@code portable_gpu.cl}: the work-group's tile, and each work-item's share. */
+  record Portable(int m, int n, int itemM, int itemN) implements Matrix {
+    public Portable {
+      List<Integer> sides = List.of(16, 32, 64, 128, 256);
+      check(
+          sides.containsAll(List.of(m, n))
+              && List.of(4, 8).containsAll(List.of(itemM, itemN))
+              && m / itemM * (n / itemN) <= Math.min(256, 4 * m),
+          describe("portable", m, n, itemM, itemN),
+          "expected sides of " + sides + " and shares of 4 or 8, for at most 256 work-items");
+    }
+
+    public int items() {
+      return m / itemM * (n / itemN);
+    }
+
+    @Override
+    public String text() {
+      return describe("portable", m, n, itemM, itemN);
+    }
+
+    @Override
+    public boolean runsOn(Target target) {
+      return !target.isCpu();
+    }
+  }
+
+  /** For {@code tensor_cores.cl}; {@code groups} is how many work-groups should share an SM. */
+  record TensorCore(int m, int n, int warps, int stages, int groups) implements Matrix {
+    public TensorCore {
+      check(
+          List.of(4, 8, 16).contains(warps)
+              && (m == 16 * warps || m == 32 * warps)
+              && List.of(32, 64, 128, 256).contains(n)
+              && n >= 4 * warps
+              && stages >= 2
+              && groups >= 1
+              && groups * warps <= 32,
+          describe("tensor", m, n, warps, stages, groups),
+          "expected 4, 8 or 16 warps of 16 or 32 rows, 32 to 256 columns and at least 2 stages");
+    }
+
+    int registerLimit() {
+      return Math.min(255, 65536 / (groups * warps * 32) / 8 * 8);
+    }
+
+    @Override
+    public String text() {
+      return describe("tensor", m, n, warps, stages, groups);
+    }
+
+    @Override
+    public boolean runsOn(Target target) {
+      // Only sm_90a lets a static local array exceed 48 KB.
+      int kilobytes = target == Target.HOPPER ? 226 : 48;
+      return target.hasTensorCores() && stages * (m + n) * 128 <= kilobytes * 1024;
+    }
+  }
+
+  /** For depthwise convolution: a work-item's output pixels and channels, and the group's size. */
+  record Patch(int height, int width, int lanes, int items) implements Tile {
+    public Patch {
+      check(
+          height >= 1 && width >= 1 && height * width <= 64 && (lanes == 4 || lanes == 8) && items >= 1 && items <= 256,
+          describe("patch", height, width, lanes, items),
+          "expected 1 to 64 pixels, 4 or 8 lanes and 1 to 256 work-items");
+    }
+
+    @Override
+    public String text() {
+      return describe("patch", height, width, lanes, items);
+    }
+
+    @Override
+    public boolean runsOn(Target target) {
+      return true;
+    }
+  }
+
+  private static String describe(String name, int... numbers) {
+    return Arrays.stream(numbers).mapToObj(Integer::toString).collect(Collectors.joining("x", name + ":", ""));
+  }
+
+  private static void check(boolean valid, String text, String rule) {
+    if (!valid) {
+      throw invalid(text, rule);
+    }
+  }
+
+  private static IllegalArgumentException invalid(String text, String rule) {
+    return new IllegalArgumentException("Invalid tile '" + text + "': " + rule);
+  }
+}

@@ -1,0 +1,48 @@
+// Activations of a vector, each with two parameters a and b. NaN passes through all of them.
+
+// Serves identity and every ReLU with constant bounds, so that they share one program.
+INLINE floatv activation_clip(const floatv x, const float low, const float high) {
+  const floatv raised = select(x, (floatv)low, x < low);
+  return select(raised, (floatv)high, raised > high);
+}
+
+INLINE floatv activation_linear(const floatv x, const float a, const float b) { return a * x + b; }
+
+INLINE floatv activation_leaky_relu(const floatv x, const float a, const float b) {
+  return select(x, a * x, x < 0.0f);
+}
+
+INLINE floatv activation_elu(const floatv x, const float a, const float b) {
+  return select(x, a * expm1(x), x < 0.0f);
+}
+
+// ln(1 + e^x), arranged so that the exponential cannot overflow.
+INLINE floatv activation_softplus(const floatv x, const float a, const float b) {
+  return fmax(x, 0.0f) + log1p(exp(-fabs(x)));
+}
+
+INLINE floatv activation_sigmoid(const floatv x, const float a, const float b) {
+  return 1.0f / (1.0f + exp(-x));
+}
+
+INLINE floatv activation_tanh(const floatv x, const float a, const float b) {
+  return a * tanh(b * x);
+}
+
+INLINE floatv activation_abs(const floatv x, const float a, const float b) { return fabs(x); }
+
+INLINE floatv activation_square(const floatv x, const float a, const float b) { return x * x; }
+
+INLINE floatv activation_sqrt(const floatv x, const float a, const float b) { return sqrt(x); }
+
+INLINE floatv activation_hard_swish(const floatv x, const float a, const float b) {
+  return x * activation_clip(x + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f);
+}
+
+INLINE floatv activation_gelu(const floatv x, const float a, const float b) {
+  return 0.5f * x * (1.0f + erf(x * M_SQRT1_2_F));
+}
+
+INLINE floatv activation_swish(const floatv x, const float a, const float b) {
+  return x * activation_sigmoid(a * x, a, b);
+}

@@ -1,0 +1,77 @@
+// What every convolution does with a finished sum: requantise, activate and store it.
+//
+// A quantised tensor holds q - zero_point as a float, which is exact even in fp16. Products of such
+// values are below 2^16, so up to 256 of them add up exactly in fp32. Quantised convolutions thus
+// run the float inner loops, and move partial sums into an int32 total before they could round.
+//
+// ACTIVATION    a function of activations.cl
+// REQUANTIZE    one of the three below
+
+#include "common/vectors.cl"
+
+#include "common/activations.cl"
+
+#define REQUANTIZE_NONE 0
+#define REQUANTIZE_FIXED_POINT 1
+#define REQUANTIZE_FLOAT 2
+
+#if REQUANTIZE == REQUANTIZE_NONE
+typedef float total_t;
+typedef floatv totalv;
+#define to_totalv(partial) (partial)
+#else
+typedef int total_t;
+typedef intv totalv;
+#define to_totalv(partial) to_intv(partial)
+#endif
+
+// `bias` may be null. For every LANES channels, `scaling` holds their multipliers, then their right
+// shifts; it is null unless the output is quantised.
+#define EPILOGUE_PARAMETERS                                                                        \
+  REGION(output), const int output_pitch, const int output_channels,                               \
+      __global const total_t *restrict bias, __global const int *restrict scaling,                 \
+      const float activation_a, const float activation_b
+
+typedef struct {
+  __global output_t *output;
+  int pitch, channels;
+  __global const total_t *bias;
+  __global const int *scaling;
+  float a, b;
+} Epilogue;
+
+#define EPILOGUE_FROM_PARAMETERS                                                                   \
+  {                                                                                                \
+    START_OF(output, output_t), output_pitch, output_channels, bias, scaling, activation_a,        \
+        activation_b                                                                               \
+  }
+
+INLINE totalv bias_at(const Epilogue *e, const int channel) {
+  return e->bias ? *(__global const totalv *)(e->bias + channel) : (totalv)0;
+}
+
+INLINE floatv requantize(const Epilogue *e, const totalv total, const int channel) {
+  __global const int *multipliers = e->scaling + 2 * channel;
+#if REQUANTIZE == REQUANTIZE_FIXED_POINT
+  const longv multiplier = to_longv(*(__global const intv *)multipliers);
+  const longv shift = to_longv(*(__global const intv *)(multipliers + LANES));
+  const longv left = max(-shift, 0L), right = max(shift, 0L);
+  const longv scaled = to_longv(to_intv_saturated(to_longv(total) << left));
+  const longv high = (scaled * multiplier + (1L << 30)) >> 31; // Ties go up.
+  const longv magnitude = (max(high, -high) + (((longv)1 << right) >> 1)) >> right;
+  return to_floatv(select(magnitude, -magnitude, high < 0L)); // Ties go away from zero.
+#elif REQUANTIZE == REQUANTIZE_FLOAT
+  return rint(to_floatv(total) * load_floats((__global const float *)multipliers));
+#else
+  return total;
+#endif
+}
+
+// Stores LANES channels of one pixel. `total` includes the bias.
+INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const int channel) {
+  floatv value = ACTIVATION(requantize(e, total, channel), e->a, e->b);
+  if (channel + LANES > e->channels) {
+    value = zero_padding_lanes(value, channel, e->channels);
+  }
+  store_output(value, e->output + (long)pixel * e->pitch + channel);
+}

@@ -1,0 +1,130 @@
+// Vectors of LANES channels, and moving them between registers and tensors.
+//
+// A tensor on the device is pixels x pitch, channels innermost. Lanes between the last channel and
+// the next multiple of LANES hold zero: kernels may read them, and must write them as zero.
+//
+// LANES         4 or 8
+// INPUT_HALF    the input is stored as fp16
+// OUTPUT_HALF   the output is stored as fp16
+// NVIDIA_PTX    inline PTX for sm_80 and later may be used
+
+#define JOIN_EXPANDED(a, b) a##b
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+#define UNROLL _Pragma("unroll")
+#define INLINE static inline __attribute__((always_inline))
+#define WORK_GROUP(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+
+// Tensors share an arena, so each arrives as a buffer and a byte offset.
+#define REGION(name) __global char *restrict name##_buffer, const ulong name##_offset
+#define START_OF(name, type) ((__global type *)(name##_buffer + name##_offset))
+
+#if INPUT_HALF
+typedef ushort input_t;
+#else
+typedef float input_t;
+#endif
+
+#if OUTPUT_HALF
+typedef ushort output_t;
+#else
+typedef float output_t;
+#endif
+
+typedef JOIN(float, LANES) floatv;
+typedef JOIN(int, LANES) intv;
+typedef JOIN(long, LANES) longv;
+#define to_floatv JOIN(convert_float, LANES)
+#define to_intv JOIN(convert_int, LANES)
+#define to_longv JOIN(convert_long, LANES)
+#define to_intv_saturated JOIN(to_intv, _sat)
+#define vloadv JOIN(vload, LANES)
+#define vstorev JOIN(vstore, LANES)
+
+#if LANES == 4
+#define LANE_INDICES ((int4)(0, 1, 2, 3))
+typedef uint2 halfv_bits;
+#else
+#define LANE_INDICES ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
+typedef uint4 halfv_bits;
+#endif
+
+#if NVIDIA_PTX
+
+INLINE float2 widen_pair(const uint bits) {
+  float low, high;
+  asm("{ .reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h; }"
+      : "=f"(low), "=f"(high)
+      : "r"(bits));
+  return (float2)(low, high);
+}
+
+INLINE uint narrow_pair(const float2 pair) {
+  uint bits;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(pair.y), "f"(pair.x));
+  return bits;
+}
+
+INLINE floatv widen(const halfv_bits bits) {
+#if LANES == 4
+  return (float4)(widen_pair(bits.x), widen_pair(bits.y));
+#else
+  return (float8)(widen_pair(bits.x), widen_pair(bits.y), widen_pair(bits.z), widen_pair(bits.w));
+#endif
+}
+
+// NVIDIA's vload_half and vstore_half move one lane at a time.
+INLINE void store_halves(const floatv v, __global ushort *to) {
+#if LANES == 4
+  *(__global uint2 *)to = (uint2)(narrow_pair(v.s01), narrow_pair(v.s23));
+#else
+  *(__global uint4 *)to =
+      (uint4)(narrow_pair(v.s01), narrow_pair(v.s23), narrow_pair(v.s45), narrow_pair(v.s67));
+#endif
+}
+
+#else
+
+INLINE floatv widen(const halfv_bits bits) {
+  return JOIN(vload_half, LANES)(0, (const half *)&bits);
+}
+
+INLINE void store_halves(const floatv v, __global ushort *to) {
+  JOIN(vstorea_half, LANES)(v, 0, (__global half *)to);
+}
+
+#endif
+
+INLINE floatv load_floats(__global const float *from) { return *(__global const floatv *)from; }
+
+// Reads nothing and gives zeros unless `wanted`. Only the load is conditional, so that a GPU can
+// have many in flight.
+INLINE floatv load_input_if(const bool wanted, __global const input_t *from) {
+#if INPUT_HALF
+  return widen(wanted ? *(__global const halfv_bits *)from : (halfv_bits)0);
+#else
+  return wanted ? load_floats(from) : (floatv)0.0f;
+#endif
+}
+
+INLINE floatv load_input(__global const input_t *from) { return load_input_if(true, from); }
+
+INLINE float load_input_lane(__global const input_t *from) {
+#if INPUT_HALF
+  return vload_half(0, (__global const half *)from);
+#else
+  return *from;
+#endif
+}
+
+INLINE void store_output(const floatv v, __global output_t *to) {
+#if OUTPUT_HALF
+  store_halves(v, to);
+#else
+  *(__global floatv *)to = v;
+#endif
+}
+
+// Zeroes the lanes of a vector starting at `channel` that lie past the tensor's last channel.
+INLINE floatv zero_padding_lanes(const floatv v, const int channel, const int channels) {
+  return select((floatv)0.0f, v, LANE_INDICES < channels - channel);
+}

@@ -1,0 +1,217 @@
+// The matrix core for NVIDIA tensor cores, in inline PTX.
+//
+// Asynchronous copies keep STAGES - 1 steps of both operands in flight to local memory. Each warp
+// owns SLABS strips of 16 rows across the whole tile, and reads them into registers, where fp32 is
+// rounded or split. The weights' columns were packed in an order that leaves each work-item with
+// LANES adjacent channels, so results go from registers to memory as whole vectors.
+//
+// OPERANDS      see operands.cl
+// WARPS         a multiple of 4
+// COPY_BYTES    16, or 8 where a whole pixel is no larger
+// HOPPER        multiply with wgmma rather than mma.sync
+
+#include "matrix/product.cl"
+
+#include "matrix/operands.cl"
+
+#define ITEMS (WARPS * 32)
+#define SLABS (TILE_M / (WARPS * 16))
+#define INPUT_STAGE_BYTES (TILE_M * STEP_BYTES)
+#define WEIGHT_STAGE_BYTES (TILE_N * STEP_BYTES)
+#define STAGE_BYTES (INPUT_STAGE_BYTES + WEIGHT_STAGE_BYTES)
+
+#define COPIES_PER_ROW (STEP_BYTES / COPY_BYTES)
+#define ROWS_PER_COPY (ITEMS / COPIES_PER_ROW)
+#define COPIES (TILE_M / ROWS_PER_COPY)
+
+// For every 8 columns, a work-item holds two adjacent ones of its row and of the row 8 below.
+typedef float Sums[SLABS][TILE_N / 2];
+#define FOR_SUMS(slab, i)                                                                          \
+  UNROLL for (int slab = 0; slab < SLABS; slab++) UNROLL for (int i = 0; i < TILE_N / 2; i++)
+
+INLINE uint4 load_matrices(const uint address) {
+  uint x, y, z, w;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+               : "r"(address)
+               : "memory");
+  return (uint4)(x, y, z, w);
+}
+
+#if HOPPER
+#include "matrix/hopper.cl"
+#else
+#include "matrix/ampere.cl"
+#endif
+
+// Chunks are permuted within a row so that the same chunk of eight rows covers all banks.
+INLINE uint swizzled(const uint row, const uint byte) {
+  return row * STEP_BYTES + (byte ^ row % 8 * CHUNK_BYTES);
+}
+
+// Neighbouring taps read the same pixels, so gathered input passes through the L1 cache.
+#if GATHER || COPY_BYTES < 16
+#define COPY_INPUT "cp.async.ca.shared.global"
+#else
+#define COPY_INPUT "cp.async.cg.shared.global"
+#endif
+
+typedef struct {
+  Window windows[COPIES];
+  Cursor cursor, stride;
+  __global const input_t *input;
+  __global const char *weights;
+  int pitch, steps_left;
+} Loader;
+
+INLINE void request_step(const Gather *g, Loader *loader, const uint stage, const uint barrier) {
+  if (loader->steps_left-- > 0) {
+    request_weights(stage + INPUT_STAGE_BYTES, loader->weights, barrier);
+    loader->weights += WEIGHT_STAGE_BYTES;
+
+    int pixels[COPIES];
+    UNROLL for (int i = 0; i < COPIES; i++) {
+      pixels[i] = pixel_under(g, &loader->windows[i], &loader->cursor);
+    }
+    const uint item = get_local_id(0);
+    const uint to = stage + swizzled(item / COPIES_PER_ROW, item % COPIES_PER_ROW * COPY_BYTES);
+    __global const input_t *from = loader->input + loader->cursor.channel;
+    UNROLL for (int i = 0; i < COPIES; i++) {
+      // A source size of zero reads nothing and fills the copy with zeros.
+      asm volatile(COPY_INPUT " [%0], [%1], %2, %3;" ::"r"(to + i * ROWS_PER_COPY * STEP_BYTES),
+                   "l"((ulong)(from + (long)pixels[i] * loader->pitch)), "n"(COPY_BYTES),
+                   "r"(pixels[i] < 0 ? 0 : COPY_BYTES));
+    }
+    advance(g, &loader->cursor, &loader->stride);
+  }
+  asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+// Reads a step of the warp's rows as four fragments, each matching two chunks of the weights.
+// Split operands give two fragments of high parts, then two of low parts.
+INLINE void load_fragments(uint4 fragments[4][SLABS], const uint stage) {
+  const uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
+  UNROLL for (int slab = 0; slab < SLABS; slab++) {
+    const uint row = (warp * SLABS + slab) * 16 + lane % 16;
+    uint4 raw[4];
+    UNROLL for (int k = 0; k < 4; k++) {
+      raw[k] = load_matrices(stage + swizzled(row, (2 * k + lane / 16) * CHUNK_BYTES));
+    }
+#if OPERANDS == OPERANDS_SPLIT_BF16
+    UNROLL for (int k = 0; k < 2; k++) {
+      const float4 p = as_float4(raw[2 * k]), q = as_float4(raw[2 * k + 1]);
+      const uint8 parts = (uint8)(split_pair(p.x, p.z), split_pair(p.y, p.w), split_pair(q.x, q.z),
+                                  split_pair(q.y, q.w));
+      fragments[k][slab] = parts.even;
+      fragments[k + 2][slab] = parts.odd;
+    }
+#elif OPERANDS == OPERANDS_TF32
+    UNROLL for (int k = 0; k < 4; k++) {
+      const float4 p = as_float4(raw[k]);
+      fragments[k][slab] =
+          (uint4)(round_to_tf32(p.x), round_to_tf32(p.y), round_to_tf32(p.z), round_to_tf32(p.w));
+    }
+#else
+    UNROLL for (int k = 0; k < 4; k++) { fragments[k][slab] = raw[k]; }
+#endif
+  }
+}
+
+INLINE void multiply_step(Sums sums, const uint4 fragments[4][SLABS], const uint weights) {
+  const uint pair = 2 * MATRIX_BYTES;
+  begin_products(sums);
+#if OPERANDS == OPERANDS_SPLIT_BF16
+  // The small products come first, while the sums are too small for truncation to matter.
+  UNROLL for (int k = 0; k < 4; k++) {
+    add_products(sums, fragments[k], weights + (k ^ 2) * pair, PARTIAL_SUMS && k == 0);
+  }
+  UNROLL for (int k = 0; k < 2; k++) { add_products(sums, fragments[k], weights + k * pair, false); }
+#else
+  UNROLL for (int k = 0; k < 4; k++) {
+    add_products(sums, fragments[k], weights + k * pair, PARTIAL_SUMS && k == 0);
+  }
+#endif
+  commit_products();
+}
+
+INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2],
+                       const int first_row, const int rows, const int first_channel,
+                       const int width) {
+  const int lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
+  UNROLL for (int n = 0; n < TILE_N; n += 4 * LANES) {
+    const int column = n + lane % 4 * LANES;
+    if (column >= width) {
+      break;
+    }
+    const totalv bias = bias_at(e, first_channel + column);
+    UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
+      total_t lanes[LANES];
+      UNROLL for (int i = 0; i < LANES; i++) {
+        lanes[i] = totals[strip / 2][n / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
+      }
+      const int row = first_row + warp * SLABS * 16 + strip * 8 + lane / 4;
+      if (row < rows) {
+        finish(e, vloadv(0, lanes) + bias, row, first_channel + column);
+      }
+    }
+  }
+}
+
+__kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
+  __local char memory[STAGES * (STAGE_BYTES + HOPPER * 8)] __attribute__((aligned(128)));
+  const uint stages = (uint)(ulong)memory, barriers = stages + STAGES * STAGE_BYTES;
+
+  const Gather gather = GATHER_FROM_PARAMETERS;
+  const uint item = get_local_id(0), set = get_group_id(1), tile = get_group_id(0);
+  const int p = tile % (uint)panels, first_row = tile / (uint)panels * TILE_M;
+
+  Loader loader;
+  UNROLL for (int i = 0; i < COPIES; i++) {
+    const int row = first_row + item / COPIES_PER_ROW + i * ROWS_PER_COPY;
+    loader.windows[i] = window_of(&gather, min(row, rows - 1));
+  }
+  loader.cursor = cursor_at(&gather, item % COPIES_PER_ROW * (COPY_BYTES / sizeof(input_t)));
+  loader.stride = cursor_at(&gather, STEP_BYTES / sizeof(input_t));
+  loader.input = START_OF(input, input_t) + set * depth;
+  loader.weights = weights + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES;
+  loader.pitch = input_pitch;
+  loader.steps_left = steps;
+
+  open_weight_stages(barriers);
+  UNROLL for (int stage = 0; stage < STAGES - 1; stage++) {
+    request_step(&gather, &loader, stages + stage * STAGE_BYTES, barriers + stage * 8);
+  }
+
+  Sums sums;
+  total_t totals[SLABS][TILE_N / 2];
+  FOR_SUMS(slab, i) {
+    sums[slab][i] = 0.0f;
+    totals[slab][i] = 0;
+  }
+  uint stage = 0, free_stage = STAGES - 1, parity = 0;
+  _Pragma("unroll 1") for (int step = 0; step < steps; step++) {
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    barrier(CLK_LOCAL_MEM_FENCE); // This step has arrived, and all warps are done with the last.
+
+    uint4 fragments[4][SLABS];
+    load_fragments(fragments, stages + stage * STAGE_BYTES);
+    await_weights(barriers + stage * 8, parity);
+    multiply_step(sums, fragments, stages + stage * STAGE_BYTES + INPUT_STAGE_BYTES);
+    request_step(&gather, &loader, stages + free_stage * STAGE_BYTES, barriers + free_stage * 8);
+    await_products(sums);
+#if PARTIAL_SUMS
+    // Tensor cores truncate as they add, so long sums are kept in ordinary registers.
+    FOR_SUMS(slab, i) { totals[slab][i] += (total_t)sums[slab][i]; }
+#endif
+
+    free_stage = stage;
+    stage = stage == STAGES - 1 ? 0 : stage + 1;
+    parity ^= stage == 0;
+  }
+#if !PARTIAL_SUMS
+  FOR_SUMS(slab, i) { totals[slab][i] = sums[slab][i]; }
+#endif
+
+  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
+  store_tile(&epilogue, totals, first_row, rows, set * columns + p * TILE_N, columns - p * TILE_N);
+}
