@@ -124,6 +124,7 @@
             <argLine>-Xmx3g @${maven.multiModuleProjectDirectory}/bin/spark-jvm.options</argLine>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
             <systemPropertyVariables>
+              <log4j2.configurationFile>${maven.multiModuleProjectDirectory}/bin/log4j2.properties</log4j2.configurationFile>
               <convoy.home>${maven.multiModuleProjectDirectory}</convoy.home>
               <convoy.test.data>${convoy.test.data}</convoy.test.data>
             </systemPropertyVariables>

@@ -44,7 +44,15 @@ public record Graph(List<Op> ops) implements Serializable {
 
   /** The order in which an image's axes are given to this graph. */
   public Layout imageLayout() {
-    return ops.stream().filter(Conv2d.class::isInstance).map(op -> ((Conv2d) op).layout()).findFirst().orElse(Layout.CHW);
+    for (Op op : ops) {
+      if (op instanceof DepthwiseConv2d depthwise) {
+        return depthwise.template().layout();
+      }
+      if (op instanceof Conv2d conv) {
+        return conv.layout();
+      }
+    }
+    return Layout.CHW;
   }
 
   @Override

@@ -48,8 +48,8 @@ final class Depthwise implements Method {
     Channels channels = problem.channels();
     KernelSource source =
         isTiled(patch)
-            ? Kernels.tiledDepthwise(access, epilogue.kind(), patch, new Kernels.Sweep(y.kernel(), y.stride()), new Kernels.Sweep(x.kernel(), x.stride()))
-            : Kernels.generalDepthwise(access, epilogue.kind(), channels.outputsPerGroup());
+            ? Kernels.tiledDepthwise(access, epilogue.kind(target), patch, new Kernels.Sweep(y.kernel(), y.stride()), new Kernels.Sweep(x.kernel(), x.stride()))
+            : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());
     kernel = queue.context().kernel(source, "depthwise");
     packing = new Packing(Kernels.panelPacker(), new Sets(matrixChannels(channels), 1), problem.window().taps(), 1, output.pitch(), false, output.pitch(), 1);
     table = isTiled(patch) ? null : new AddressTable(queue, problem);

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.kernels.Target;
+
 import io.convoy.graph.Activation;
 import io.convoy.graph.Conv2d;
 import io.convoy.graph.Requantization;
@@ -19,8 +21,7 @@ import static java.util.Objects.requireNonNull;
 
 /** The host's side of {@code epilogue.cl}. */
 final class Epilogue implements AutoCloseable {
-  /** For products whose raw sums are wanted. */
-  static final EpilogueKind PLAIN = new EpilogueKind(ActivationFunction.CLIP, EpilogueKind.Requantization.NONE);
+  
 
   private final Format output;
   private final Activation activation;
@@ -48,8 +49,17 @@ final class Epilogue implements AutoCloseable {
     return new Arguments().region(output).ints(pitch, pitch).buffer(null).buffer(null).floats(Activation.IDENTITY.a(), Activation.IDENTITY.b());
   }
 
-  EpilogueKind kind() {
-    return new EpilogueKind(activation.function(), multipliers == null ? EpilogueKind.Requantization.NONE : multipliers.kind());
+  /** For products whose raw sums are wanted. */
+  static EpilogueKind plainKind(Target target) {
+    return new EpilogueKind(ActivationFunction.CLIP, EpilogueKind.Requantization.NONE, target.isCpu());
+  }
+
+  /** On a CPU the check for padding lanes costs less than a second program would. */
+  EpilogueKind kind(Target target) {
+    return new EpilogueKind(
+        activation.function(),
+        multipliers == null ? EpilogueKind.Requantization.NONE : multipliers.kind(),
+        target.isCpu() || output.channels() != output.pitch());
   }
 
   void upload(Queue queue, int lanes) {

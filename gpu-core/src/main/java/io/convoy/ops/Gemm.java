@@ -38,7 +38,7 @@ final class Gemm implements ProductMethod {
             queue.context(),
             tile,
             new MatrixProduct.Weights(sets, taps, sets.inputs(), false),
-            MatrixProduct.Numbers.of(problem, target, output.storage(), epilogue.kind()),
+            MatrixProduct.Numbers.of(problem, target, output.storage(), epilogue.kind(target)),
             false);
     table = new AddressTable(queue, problem);
   }

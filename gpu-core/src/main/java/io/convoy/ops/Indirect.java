@@ -27,7 +27,7 @@ final class Indirect implements ProductMethod {
             queue.context(),
             tile,
             new MatrixProduct.Weights(sets, problem.window().taps(), depth, false),
-            MatrixProduct.Numbers.of(problem, target, problem.output(target).storage(), epilogue.kind()),
+            MatrixProduct.Numbers.of(problem, target, problem.output(target).storage(), epilogue.kind(target)),
             !problem.isPointwise());
     table = problem.isPointwise() ? null : new AddressTable(queue, problem);
   }

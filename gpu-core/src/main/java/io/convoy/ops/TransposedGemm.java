@@ -34,13 +34,13 @@ final class TransposedGemm implements ProductMethod {
     int taps = problem.window().taps();
     spreadPitch = sets.count() * taps * sets.columns();
     access = Access.widest(target, sets.columns(), Storage.FP32, output.storage());
-    toImage = queue.context().kernel(Kernels.columnsToImage(access, epilogue.kind()), "columns_to_image");
+    toImage = queue.context().kernel(Kernels.columnsToImage(access, epilogue.kind(target)), "columns_to_image");
     product =
         new MatrixProduct(
             queue.context(),
             tile,
             new MatrixProduct.Weights(sets, taps, sets.depth(target), true),
-            MatrixProduct.Numbers.of(problem, target, Storage.FP32, Epilogue.PLAIN),
+            MatrixProduct.Numbers.of(problem, target, Storage.FP32, Epilogue.plainKind(target)),
             false);
     table = new AddressTable(queue, problem);
   }

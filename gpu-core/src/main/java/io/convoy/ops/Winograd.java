@@ -65,10 +65,10 @@ final class Winograd implements Method {
     Access narrow = new Access(target, 4, input.storage(), output.storage());
     inputAccess = target.isCpu() && input.pitch() > 4 ? narrow.withLanes(8) : narrow;
     outputAccess = target.isCpu() && output.pitch() > 4 ? narrow.withLanes(8) : narrow;
-    KernelSource forInput = Kernels.winograd(inputAccess, epilogue.kind(), down, across);
+    KernelSource forInput = Kernels.winograd(inputAccess, epilogue.kind(target), down, across);
     transformFilters = context.kernel(forInput, "transform_filters");
     transformInput = context.kernel(forInput, "transform_input");
-    transformOutput = context.kernel(Kernels.winograd(outputAccess, epilogue.kind(), down, across), "transform_output");
+    transformOutput = context.kernel(Kernels.winograd(outputAccess, epilogue.kind(target), down, across), "transform_output");
 
     Sets sets = new Sets(new Channels(points * channels.inputs(), points * channels.outputs(), points), 1);
     product =
@@ -76,13 +76,12 @@ final class Winograd implements Method {
             context,
             (Tile.Matrix) choice.tile(),
             new MatrixProduct.Weights(sets, 1, input.pitch(), false),
-            new MatrixProduct.Numbers(Storage.FP32, Operands.SPLIT_BF16, Storage.FP32, Epilogue.PLAIN, true),
+            new MatrixProduct.Numbers(Storage.FP32, Operands.SPLIT_BF16, Storage.FP32, Epilogue.plainKind(target), true),
             false);
   }
 
   static boolean serves(Choice choice, ConvProblem problem) {
-    boolean exactEnough = problem.arithmetic() != Arithmetic.FP32 || !(choice.tile() instanceof Tile.TensorCore);
-    return exactEnough && Stream.of(problem.y(), problem.x()).allMatch(axis -> form(choice, axis).points() <= WinogradForm.MAX_POINTS);
+    return Stream.of(problem.y(), problem.x()).allMatch(axis -> form(choice, axis).points() <= WinogradForm.MAX_POINTS);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.convoy.options;
 
+import io.convoy.graph.DepthwiseConv2d;
+import io.convoy.graph.Op;
+
 import io.convoy.graph.Activation;
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Conv2d;
@@ -35,16 +38,15 @@ public final class Layers {
   /**
    * A convolution whose filters each read one channel: weights {@code [channels * multiplier, 1,
    * height, width]}.
-   *
-   * @param inputChannels how many channels the input has, or {@link Shape#UNKNOWN}
    */
-  public static Conv2d depthwiseConv2d(Tensor weights, Options options, int inputChannels) {
+  public static Op depthwiseConv2d(Tensor weights, Options options) {
     Conv2d.requireFilters(weights);
     require(
         weights.shape().extent(1) == 1,
         "Invalid weights %s: a depthwise convolution takes [channels * multiplier, 1, height, width]", weights.shape());
-    int channels = inputChannels == Shape.UNKNOWN ? weights.shape().extent(0) : inputChannels;
-    return convolution(weights, options, options.integer("groups").orElse(channels));
+    Optional<Integer> groups = options.integer("groups");
+    Conv2d conv = convolution(weights, options, groups.orElse(weights.shape().extent(0)));
+    return groups.isPresent() || conv.window().transposed() ? conv : new DepthwiseConv2d(conv);
   }
 
   public static Quantize quantize(Options options) {

@@ -1,22 +1,32 @@
 package io.convoy.runtime;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_kernel;
 import org.jocl.cl_program;
-import org.jspecify.annotations.Nullable;
 import static org.jocl.CL.clCreateKernel;
 import static org.jocl.CL.clEnqueueNDRangeKernel;
 import static org.jocl.CL.clReleaseKernel;
 
-/** A kernel that all threads of a context share. */
+/**
+ * A kernel that all threads of a context share.
+ *
+ * <p>Setting an argument through JOCL takes most of a microsecond, and a small layer takes ten. So
+ * each recent launch keeps its own instance, on which only what changed is set again.
+ */
 public final class Kernel {
+  private static final int MAX_INSTANCES = 64;
+
+  private record Instance(cl_kernel handle, Arguments bound) {}
+
   private final CompletableFuture<cl_program> program;
   private final String name;
   private final String action;
-  private @Nullable cl_kernel handle;
+  private final Map<Integer, Instance> instances = new LinkedHashMap<>();
 
   Kernel(CompletableFuture<cl_program> program, String name) {
     this.program = program;
@@ -24,22 +34,34 @@ public final class Kernel {
     action = "launch " + name;
   }
 
-  /** Synchronised, because arguments belong to the kernel until it is enqueued. */
+  /** Synchronised, because arguments belong to an instance until it is enqueued. */
   synchronized void enqueue(cl_command_queue queue, Grid grid, Arguments arguments) {
-    if (handle == null) {
-      handle = create();
+    int signature = arguments.signature();
+    Instance instance = take(signature);
+    Arguments bound = new Arguments();
+    try {
+      arguments.bindTo(instance.handle(), instance.bound(), action);
+      bound.then(arguments);
+    } finally {
+      instances.put(signature, new Instance(instance.handle(), bound));
     }
-    arguments.bindTo(handle, action);
     long[] global = {grid.x() * grid.items(), grid.y(), grid.z()};
     long[] local = {grid.items(), 1, 1};
-    Status.check(clEnqueueNDRangeKernel(queue, handle, 3, null, global, local, 0, null, null), action);
+    Status.check(clEnqueueNDRangeKernel(queue, instance.handle(), 3, null, global, local, 0, null, null), action);
   }
 
   synchronized void release() {
-    if (handle != null) {
-      Status.check(clReleaseKernel(handle), "release " + name);
-      handle = null;
+    instances.values().forEach(instance -> Status.check(clReleaseKernel(instance.handle()), "release " + name));
+    instances.clear();
+  }
+
+  /** Removes the instance for a signature, or else the least recently used, or makes one. */
+  private Instance take(int signature) {
+    Instance instance = instances.remove(signature);
+    if (instance == null && instances.size() == MAX_INSTANCES) {
+      instance = instances.remove(instances.keySet().iterator().next());
     }
+    return instance == null ? new Instance(create(), new Arguments()) : instance;
   }
 
   private cl_kernel create() {

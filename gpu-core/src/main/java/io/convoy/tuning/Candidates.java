@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import java.util.function.Function;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
 import io.convoy.kernels.Target;
@@ -19,11 +21,18 @@ public final class Candidates {
   private static final List<Tile> AMPERE = tiles("tensor:128x64x4x2x2 tensor:64x64x4x3x3 tensor:64x128x4x2x2 tensor:128x32x4x2x3");
   private static final List<Tile> HOPPER =
       tiles(
-          "tensor:128x128x8x3x2 tensor:128x128x4x3x2 tensor:128x128x8x4x1 tensor:128x128x8x2x2 tensor:128x256x8x4x1 tensor:256x128x8x4x1 tensor:64x128x4x3x3 tensor:64x128x4x4x2 tensor:64x128x4x2x4 tensor:64x256x4x2x2"
-              + " tensor:128x64x4x3x3 tensor:128x64x8x3x2 tensor:128x64x8x3x3 tensor:128x64x4x2x4 tensor:256x64x8x2x2 tensor:256x64x8x4x1 tensor:64x64x4x3x4 tensor:64x64x4x2x6 tensor:128x32x4x3x3 tensor:64x32x4x3x6");
-  private static final List<Tile> CPU_PATCHES = tiles("patch:1x1x8x64 patch:1x4x8x64 patch:2x2x8x64 patch:2x4x8x64 patch:1x8x8x64");
+          """
+          tensor:64x256x4x2x2 tensor:128x256x8x4x1 tensor:64x128x4x3x3 tensor:64x128x4x4x2
+          tensor:64x128x4x2x4 tensor:128x128x8x3x2 tensor:128x128x4x3x2 tensor:64x64x4x2x6
+          tensor:64x64x4x3x4 tensor:128x64x4x3x3 tensor:128x32x4x3x3 tensor:64x32x4x3x6
+          """);
+  private static final List<Tile> CPU_PATCHES = tiles("patch:1x1x8x64 patch:1x4x8x64 patch:2x4x8x64");
   private static final List<Tile> GPU_PATCHES =
-      tiles("patch:1x1x4x64 patch:1x1x8x64 patch:2x1x4x128 patch:4x1x4x128 patch:8x1x4x128 patch:2x2x4x128 patch:4x2x4x128 patch:7x2x4x128 patch:4x4x4x128 patch:2x1x8x128 patch:4x1x8x128 patch:2x2x8x128 patch:4x2x8x128");
+      tiles(
+          """
+          patch:1x1x4x64 patch:1x1x8x64 patch:4x1x4x128 patch:2x2x4x128 patch:4x2x4x128
+          patch:7x2x4x128 patch:4x4x4x128
+          """);
 
   private Candidates() {}
 
@@ -33,18 +42,28 @@ public final class Candidates {
     for (Tile tile : target.isCpu() ? CPU_PATCHES : GPU_PATCHES) {
       choices.add(Choice.of(Algorithm.DEPTHWISE, tile));
     }
-    for (Tile tile : fitting(matrixTiles(target), problem)) {
-      choices.add(Choice.of(Algorithm.GEMM, tile));
-      if (!problem.isPointwise()) {
-        choices.add(Choice.of(Algorithm.INDIRECT, tile));
+    if (problem.channels().groups() >= 32 && problem.allows(Algorithm.DEPTHWISE)) {
+      return serving(choices, problem, target); // A matrix product would be nearly all zeros.
+    }
+    for (Algorithm algorithm : List.of(Algorithm.GEMM, Algorithm.INDIRECT)) {
+      if (algorithm == Algorithm.GEMM || !problem.isPointwise() || !problem.allows(Algorithm.GEMM)) {
+        choices.addAll(withEachTile(tile -> Choice.of(algorithm, tile), problem, target));
       }
     }
-    boolean needsFullFloats = target.hasTensorCores() && problem.arithmetic() == Arithmetic.FP32;
-    for (Tile tile : fitting(needsFullFloats ? PORTABLE : matrixTiles(target), problem)) {
-      choices.add(new Choice(Algorithm.WINOGRAD, 4, tile));
-      choices.add(new Choice(Algorithm.WINOGRAD, 2, tile));
+    for (int size : List.of(4, 2)) {
+      choices.addAll(withEachTile(tile -> new Choice(Algorithm.WINOGRAD, size, tile), problem, target));
     }
+    return serving(choices, problem, target);
+  }
+
+  private static List<Choice> serving(List<Choice> choices, ConvProblem problem, Target target) {
     return choices.stream().filter(choice -> choice.serves(problem, target)).toList();
+  }
+
+  /** Portable tiles stand in where tensor cores would not be exact enough. */
+  private static List<Choice> withEachTile(Function<Tile, Choice> choice, ConvProblem problem, Target target) {
+    List<Choice> own = fitting(matrixTiles(target), problem).stream().map(choice).toList();
+    return own.get(0).serves(problem, target) ? own : fitting(PORTABLE, problem).stream().map(choice).toList();
   }
 
   private static List<Tile> matrixTiles(Target target) {
@@ -72,6 +91,6 @@ public final class Candidates {
   }
 
   private static List<Tile> tiles(String names) {
-    return Arrays.stream(names.split(" ")).map(Tile::parse).toList();
+    return Arrays.stream(names.strip().split("\\s+")).map(Tile::parse).toList();
   }
 }

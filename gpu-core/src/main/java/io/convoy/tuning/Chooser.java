@@ -69,10 +69,6 @@ public final class Chooser {
   }
 
   private static TuningFile shipped(String name) {
-    try (InputStream in = requireNonNull(Chooser.class.getResourceAsStream(name), name)) {
-      return TuningFile.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), name);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return TuningFile.parse(Resources.text(name), name);
   }
 }

@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import java.util.List;
+
 import io.convoy.graph.Conv2d;
 import io.convoy.ops.ConvProblem;
 import io.convoy.options.Layers;
@@ -33,8 +35,18 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
       options.putAll(Map.of("weight_scale", "1", "output_scale", "1", "requantize", "onnx"));
     }
     Conv2d conv = Layers.conv2d(Tensor.generate(weights, i -> 0), Options.of(options));
-    conv.outputType(new TensorType(input, conv.requantization() == null ? null : new Quantization(ElementType.INT8, 1, 0)));
-    return new LayerSpec(text.strip(), conv, input);
+    LayerSpec layer = new LayerSpec(text.strip(), conv, input);
+    conv.outputType(layer.type());
+    return layer;
+  }
+
+  /** The layers that the shipped tables were tuned on, with no precision. */
+  public static List<String> common() {
+    return Resources.text("common-layers.txt").lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList();
+  }
+
+  public TensorType type() {
+    return new TensorType(input, conv.requantization() == null ? null : new Quantization(ElementType.INT8, 1, 0));
   }
 
   public ConvProblem problem() {

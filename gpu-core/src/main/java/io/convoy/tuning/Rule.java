@@ -34,11 +34,11 @@ final class Rule {
     Stream<Choice> preferred =
         switch (algorithm) {
           case DEPTHWISE ->
-              Stream.of(target.isCpu() ? "patch:1x4x8x64" : "patch:2x2x4x128", target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
+              Stream.of(target.isCpu() ? "patch:2x4x8x64" : "patch:4x2x4x128", target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
                   .map(patch -> Choice.of(algorithm, Tile.parse(patch)));
           case WINOGRAD ->
               Stream.of(matrix, portable).flatMap(tile -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, tile)));
-          default -> Stream.of(Choice.of(algorithm, matrix));
+          default -> Stream.of(matrix, portable).map(tile -> Choice.of(algorithm, tile));
         };
     return preferred.filter(choice -> choice.serves(problem, target)).findFirst().orElseThrow();
   }
@@ -52,7 +52,7 @@ final class Rule {
           case WIDE_CPU -> width <= 8 ? "cpu:12x8x96" : width <= 16 ? "cpu:12x16x96" : "cpu:12x32x96";
           case PORTABLE_GPU -> width <= 32 ? "portable:128x16x4x4" : "portable:128x64x8x4";
           case AMPERE -> width <= 32 ? "tensor:128x32x4x2x3" : "tensor:128x64x4x2x2";
-          case HOPPER -> width <= 32 ? "tensor:128x32x4x3x3" : width <= 64 ? "tensor:128x64x8x3x2" : "tensor:64x128x4x3x3";
+          case HOPPER -> width <= 32 ? "tensor:128x32x4x3x3" : width <= 64 ? "tensor:64x64x4x3x4" : "tensor:64x128x4x3x3";
         });
   }
 }

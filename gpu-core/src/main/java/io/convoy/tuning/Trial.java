@@ -79,10 +79,7 @@ public final class Trial implements AutoCloseable {
     return problem;
   }
 
-  /** Starts compiling the choices' programs side by side. */
-  public void warm(List<Choice> choices) {
-    choices.forEach(choice -> Convolution.configure(queue, conv, type, choice).close());
-  }
+  
 
   /** Times a choice, in samples that each last at least {@code sampleSeconds}. */
   public Result run(Choice choice, double sampleSeconds) {

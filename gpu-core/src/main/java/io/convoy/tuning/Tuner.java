@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import io.convoy.ops.Convolution;
+
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Target;
 import io.convoy.ops.Choice;
@@ -19,12 +21,20 @@ public final class Tuner {
 
   private Tuner() {}
 
+  /** Starts compiling every candidate's programs, side by side, ahead of {@link #rank}. */
+  public static void compile(Queue queue, List<LayerSpec> layers) {
+    for (LayerSpec layer : layers) {
+      for (Choice choice : Candidates.of(layer.problem(), queue.context().target())) {
+        Convolution.configure(queue, layer.conv(), layer.type(), choice).close();
+      }
+    }
+  }
+
   /** The candidates that compute the right result, fastest first. */
-  public static List<Trial.Result> rank(Queue queue, Conv2d layer, Shape input, int rows) {
-    try (Trial trial = new Trial(queue, layer, input, rows)) {
+  public static List<Trial.Result> rank(Queue queue, LayerSpec layer, int rows) {
+    try (Trial trial = new Trial(queue, layer.conv(), layer.input(), rows)) {
       Target target = queue.context().target();
       List<Choice> candidates = Candidates.of(trial.problem(), target);
-      trial.warm(candidates);
       return rank(candidates, choice -> trial.run(choice, target.isCpu() ? 0.02 : 0.001));
     }
   }

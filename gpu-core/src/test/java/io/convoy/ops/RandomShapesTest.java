@@ -1,5 +1,8 @@
 package io.convoy.ops;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
 import io.convoy.kernels.Target;
 import io.convoy.testing.Devices;
 import io.convoy.testing.Reference;
@@ -14,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** Seeded shapes whose sizes fall just below, on and just above the edges of tiles. */
+@Execution(ExecutionMode.CONCURRENT)
 class RandomShapesTest {
   private static final int[] CHANNELS = {1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129};
   private static final int[][] IMAGES = {{1, 1}, {1, 5}, {2, 3}, {7, 9}, {8, 8}, {5, 13}, {5, 19}, {8, 12}, {1, 127}, {16, 8}, {3, 43}, {15, 17}};

@@ -1,5 +1,8 @@
 package io.convoy.ops;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
 import io.convoy.testing.Devices;
 import io.convoy.testing.OutsideData;
 import io.convoy.testing.Reference;
@@ -15,6 +18,7 @@ import org.junit.jupiter.api.TestFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Every row of the Arm Compute Library's validation shapes, with every algorithm that applies. */
+@Execution(ExecutionMode.CONCURRENT)
 class ShapeTableTest {
   private static final List<String> MODES = List.of("acl", "tflite", "onnx");
 

@@ -1,7 +1,11 @@
 package io.convoy.kernels;
 
-/** The part of {@code epilogue.cl} that is fixed when a program is built. */
-public record EpilogueKind(ActivationFunction activation, Requantization requantization) {
+/**
+ * The part of {@code epilogue.cl} that is fixed when a program is built.
+ *
+ * @param ragged whether the output may have padding lanes to zero
+ */
+public record EpilogueKind(ActivationFunction activation, Requantization requantization, boolean ragged) {
   /** How an integer sum is brought to the output's scale. */
   public enum Requantization {
     NONE,

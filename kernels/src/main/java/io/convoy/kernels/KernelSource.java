@@ -50,7 +50,7 @@ public record KernelSource(String file, Map<String, String> defines, int registe
 
   KernelSource with(EpilogueKind epilogue) {
     return with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
-        .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization());
+        .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization()).with("RAGGED", epilogue.ragged());
   }
 
   KernelSource limitedTo(int registers) {

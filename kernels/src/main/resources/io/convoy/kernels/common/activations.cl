@@ -2,8 +2,17 @@
 
 // Serves identity and every ReLU with constant bounds, so that they share one program.
 INLINE floatv activation_clip(const floatv x, const float low, const float high) {
-  const floatv raised = select(x, (floatv)low, x < low);
-  return select(raised, (floatv)high, raised > high);
+  #if NVIDIA_PTX
+  float lanes[LANES];
+  vstorev(x, 0, lanes);
+  UNROLL for (int i = 0; i < LANES; i++) {
+    asm("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;" : "+f"(lanes[i]) : "f"(low), "f"(high));
+  }
+  return vloadv(0, lanes);
+#else
+  const floatv raised = low > x ? (floatv)low : x;
+  return high < raised ? (floatv)high : raised;
+#endif
 }
 
 INLINE floatv activation_linear(const floatv x, const float a, const float b) { return a * x + b; }

@@ -6,6 +6,7 @@
 //
 // ACTIVATION    a function of activations.cl
 // REQUANTIZE    one of the three below
+// RAGGED        the output may have padding lanes
 
 #include "common/vectors.cl"
 
@@ -70,8 +71,8 @@ INLINE floatv requantize(const Epilogue *e, const totalv total, const int channe
 // Stores LANES channels of one pixel. `total` includes the bias.
 INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const int channel) {
   floatv value = ACTIVATION(requantize(e, total, channel), e->a, e->b);
-  if (channel + LANES > e->channels) {
+  if (RAGGED && channel + LANES > e->channels) {
     value = zero_padding_lanes(value, channel, e->channels);
   }
-  store_output(value, e->output + (long)pixel * e->pitch + channel);
+  store_output(value, (__global output_t *)offset_by(e->output + channel, pixel, e->pitch * sizeof(output_t)));
 }

@@ -94,6 +94,18 @@ INLINE void store_halves(const floatv v, __global ushort *to) {
 
 #endif
 
+// The address `index * stride` bytes on.
+INLINE __global char *offset_by(__global const void *base, const uint index, const uint stride) {
+#if NVIDIA_PTX
+  // Left to itself, the compiler spends a 64-bit multiplication on this.
+  ulong address;
+  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "r"(stride), "l"((ulong)base));
+  return (__global char *)address;
+#else
+  return (__global char *)base + (ulong)index * stride;
+#endif
+}
+
 INLINE floatv load_floats(__global const float *from) { return *(__global const floatv *)from; }
 
 // Reads nothing and gives zeros unless `wanted`. Only the load is conditional, so that a GPU can

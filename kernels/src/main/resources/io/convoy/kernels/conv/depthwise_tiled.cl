@@ -41,10 +41,10 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch,
   }
 
   UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
-    __global const input_t *line = corner + (long)y * input_width * input_pitch;
+    
     UNROLL for (int x = 0; x < SPAN_WIDTH; x++) {
       const bool inside = (uint)(top + y) < (uint)input_height & (uint)(left + x) < (uint)input_width;
-      const floatv value = load_input_if(inside, line + x * input_pitch);
+      const floatv value = load_input_if(inside, (__global const input_t *)offset_by(corner, y * input_width + x, input_pitch * sizeof(input_t)));
       UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
         UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
           const int ky = y - i * STRIDE_Y, kx = x - j * STRIDE_X;

@@ -27,25 +27,33 @@ typedef struct {
 
 // Where one matrix row finds its image and its entries in the table.
 typedef struct {
-  int first_pixel, row_entries, column_entries;
+  uint first_pixel, row_entries, column_entries;
 } Window;
 
 INLINE Window window_of(const Gather *g, const uint m) {
 #if GATHER
   const uint image = m / (uint)g->output_pixels, within = m - image * g->output_pixels;
   const uint y = within / (uint)g->output_width, x = within - y * g->output_width;
-  const Window window = {image * g->input_pixels, y * g->kernel_height, x * g->kernel_width};
+  Window window = {image * g->input_pixels, y * g->kernel_height, x * g->kernel_width};
+#if NVIDIA_PTX
+  // Hides the products from the compiler, which would redo them in the inner loop.
+  asm("" : "+r"(window.first_pixel), "+r"(window.row_entries), "+r"(window.column_entries));
+#endif
 #else
   const Window window = {m, 0, 0};
 #endif
   return window;
 }
 
+INLINE __global const int *element(__global const int *array, const uint index) {
+  return (__global const int *)offset_by(array, index, sizeof(int));
+}
+
 // The input pixel under a tap, or a negative number in the padding.
 INLINE int pixel_at(const Gather *g, const Window *window, const int ky, const int kx) {
 #if GATHER
-  const int within = g->rows[window->row_entries + ky] + g->columns[window->column_entries + kx];
-  return within < 0 ? -1 : window->first_pixel + within;
+  const int within = *element(g->rows + ky, window->row_entries) + *element(g->columns + kx, window->column_entries);
+  return within < 0 ? -1 : (int)window->first_pixel + within;
 #else
   return window->first_pixel;
 #endif

@@ -61,7 +61,7 @@ typedef struct {
   Cursor cursor, stride;
   __global const input_t *input;
   __global const char *weights;
-  int pitch, steps_left;
+  int pixel_bytes, steps_left;
 } Loader;
 
 INLINE void request_step(const Gather *g, Loader *loader, const uint stage, const uint barrier) {
@@ -79,7 +79,7 @@ INLINE void request_step(const Gather *g, Loader *loader, const uint stage, cons
     UNROLL for (int i = 0; i < COPIES; i++) {
       // A source size of zero reads nothing and fills the copy with zeros.
       asm volatile(COPY_INPUT " [%0], [%1], %2, %3;" ::"r"(to + i * ROWS_PER_COPY * STEP_BYTES),
-                   "l"((ulong)(from + (long)pixels[i] * loader->pitch)), "n"(COPY_BYTES),
+                   "l"((ulong)offset_by(from, max(pixels[i], 0), loader->pixel_bytes)), "n"(COPY_BYTES),
                    "r"(pixels[i] < 0 ? 0 : COPY_BYTES));
     }
     advance(g, &loader->cursor, &loader->stride);
@@ -174,7 +174,7 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   loader.stride = cursor_at(&gather, STEP_BYTES / sizeof(input_t));
   loader.input = START_OF(input, input_t) + set * depth;
   loader.weights = weights + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES;
-  loader.pitch = input_pitch;
+  loader.pixel_bytes = input_pitch * sizeof(input_t);
   loader.steps_left = steps;
 
   open_weight_stages(barriers);

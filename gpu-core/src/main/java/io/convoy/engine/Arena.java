@@ -1,0 +1,57 @@
+package io.convoy.engine;
+
+import io.convoy.runtime.Region;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import static io.convoy.kernels.Ints.roundUp;
+
+/** Places a plan's tensors in one buffer, so that those never alive together share memory. */
+final class Arena {
+  /** Room for one tensor. Sizes and offsets are for one row, and scale with the rows in a run. */
+  static final class Slot {
+    private final long bytes;
+    private int first = Integer.MAX_VALUE;
+    private int last = -1;
+    private long offset;
+
+    private Slot(long bytes) {
+      this.bytes = roundUp(bytes, Region.ALIGNMENT);
+    }
+
+    void usedAt(int step) {
+      first = Math.min(first, step);
+      last = Math.max(last, step);
+    }
+
+    long offset() {
+      return offset;
+    }
+  }
+
+  private final List<Slot> slots = new ArrayList<>();
+
+  Slot reserve(long bytes) {
+    Slot slot = new Slot(bytes);
+    slots.add(slot);
+    return slot;
+  }
+
+  /** Gives each slot, largest first, the lowest offset that is free while it lives. Returns the size. */
+  long pack() {
+    List<Slot> placed = new ArrayList<>();
+    long size = 0;
+    for (Slot slot : slots.stream().sorted(Comparator.comparingLong(slot -> -slot.bytes)).toList()) {
+      for (Slot other : placed) {
+        boolean concurrent = other.first <= slot.last && slot.first <= other.last;
+        if (concurrent && other.offset < slot.offset + slot.bytes) {
+          slot.offset = Math.max(slot.offset, other.offset + other.bytes);
+        }
+      }
+      placed.add(slot);
+      placed.sort(Comparator.comparingLong(Slot::offset));
+      size = Math.max(size, slot.offset + slot.bytes);
+    }
+    return size;
+  }
+}

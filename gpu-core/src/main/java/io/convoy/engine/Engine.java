@@ -1,0 +1,94 @@
+package io.convoy.engine;
+
+import io.convoy.graph.Graph;
+import io.convoy.runtime.Context;
+import io.convoy.runtime.Device;
+import io.convoy.runtime.Queue;
+import io.convoy.tuning.Chooser;
+import io.convoy.tuning.TuningFile;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** Runs graphs on one device. It is thread-safe, and keeps recently used models prepared. */
+public final class Engine implements AutoCloseable {
+  private static final int MAX_MODELS = 64;
+
+  private final Context context;
+  private final Chooser chooser;
+  private final long modelBudget;
+  private final AtomicLong preparations = new AtomicLong();
+  private final Map<String, PreparedModel> models = new LinkedHashMap<>(16, 0.75f, true);
+  private final List<PreparedModel> inUse = new ArrayList<>();
+  private boolean closed;
+
+  /** Takes over the context, and closes it in the end. */
+  public Engine(Context context, List<TuningFile> tuning) {
+    this.context = context;
+    chooser = new Chooser(context, tuning);
+    Device device = context.device();
+    modelBudget = device.isGpu() ? device.memoryBytes() / 8 : 512 << 20;
+  }
+
+  public Context context() {
+    return context;
+  }
+
+  /**
+   * Opens a batch, which the caller closes.
+   *
+   * @param key identifies the graph by its content
+   * @param graph is called only if no model is prepared under the key
+   */
+  public synchronized Batch newBatch(String key, Supplier<Graph> graph) {
+    if (closed) {
+      throw new IllegalStateException("The engine is closed");
+    }
+    Queue queue = context.newQueue();
+    PreparedModel model = models.computeIfAbsent(key, unused -> new PreparedModel(graph, chooser, new WeightStore(preparations)));
+    inUse.add(model);
+    return new Batch(queue, model, () -> release(model));
+  }
+
+  /** How many times some layer's weights have been laid out on the device. */
+  public long preparations() {
+    return preparations.get();
+  }
+
+  /** Frees everything, as soon as the last open batch has closed. */
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      tidy();
+    }
+  }
+
+  private synchronized void release(PreparedModel model) {
+    inUse.remove(model);
+    tidy();
+  }
+
+  private void tidy() {
+    Iterator<PreparedModel> oldestFirst = models.values().iterator();
+    while (oldestFirst.hasNext() && (closed || isOverBudget())) {
+      PreparedModel model = oldestFirst.next();
+      if (!inUse.contains(model)) {
+        oldestFirst.remove();
+        model.close();
+      }
+    }
+    if (closed && inUse.isEmpty()) {
+      context.close();
+    }
+  }
+
+  /** One model may exceed the budget: evicting it would prepare it again for every task. */
+  private boolean isOverBudget() {
+    return models.size() > MAX_MODELS || (models.size() > 1 && models.values().stream().mapToLong(PreparedModel::bytes).sum() > modelBudget);
+  }
+}

@@ -1,0 +1,34 @@
+package io.convoy.graph;
+
+import io.convoy.tensor.Shape;
+import io.convoy.tensor.TensorType;
+import static io.convoy.tensor.Checks.requireInput;
+
+/**
+ * A convolution with one group for each input channel, however many a row turns out to have.
+ *
+ * @param template the convolution for a depth multiplier of 1
+ */
+public record DepthwiseConv2d(Conv2d template) implements Op {
+  public Conv2d over(TensorType input) {
+    int channels = template.layout().channels(input.shape());
+    if (input.shape().rank() != 3 || channels == Shape.UNKNOWN) {
+      return template;
+    }
+    requireInput(
+        template.groups() % channels == 0,
+        "Invalid input shape %s: its %s channels must divide the %s filters of the depthwise weights", input.shape(), channels, template.groups());
+    return new Conv2d(
+        template.weights(), template.bias(), template.window(), channels, template.activation(), template.layout(), template.algorithm(), template.precision(), template.requantization());
+  }
+
+  @Override
+  public TensorType outputType(TensorType input) {
+    return over(input).outputType(input);
+  }
+
+  @Override
+  public String toString() {
+    return "depthwise_" + template;
+  }
+}

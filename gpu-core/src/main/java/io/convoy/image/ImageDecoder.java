@@ -1,0 +1,78 @@
+package io.convoy.image;
+
+import io.convoy.tensor.BadInputException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.ImageInputStream;
+import javax.imageio.stream.MemoryCacheImageInputStream;
+import org.jspecify.annotations.Nullable;
+import static io.convoy.tensor.Checks.requireInput;
+
+/**
+ * Decodes JPEG, PNG, TIFF, BMP and GIF on the host. EXIF orientation is applied; ICC profiles are
+ * not, as in Pillow and torchvision.
+ *
+ * @param maxPixels larger images are refused before any memory is set aside for them
+ */
+public record ImageDecoder(long maxPixels) {
+  // ImageIO only warns of these, and fills what is missing with grey.
+  private static final Pattern DAMAGE = Pattern.compile("(?i)truncated|premature end|bad huffman code|instead of RST");
+
+  /**
+   * Decodes a file's content.
+   *
+   * @throws BadInputException if it is not a whole image in a known format
+   */
+  public Pixels decode(byte[] file) {
+    requireInput(file.length > 0, "Cannot read the image: the file is empty");
+    JpegHeader jpeg = JpegHeader.isJpeg(file) ? JpegHeader.parse(file) : null;
+    try (ImageInputStream in = new MemoryCacheImageInputStream(new ByteArrayInputStream(jpeg == null ? file : jpeg.withoutProfile()))) {
+      ImageReader reader = readerFor(in);
+      try {
+        return read(reader, jpeg).oriented(jpeg == null ? Orientation.inFile(file) : jpeg.orientation());
+      } finally {
+        reader.dispose();
+      }
+    } catch (BadInputException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      // ImageIO reports running out of memory as if the file were at fault.
+      if (e.getCause() instanceof OutOfMemoryError error) {
+        throw error;
+      }
+      throw new BadInputException("Cannot read the image: it is damaged or of an unsupported kind (" + e.getMessage() + ")", e);
+    }
+  }
+
+  private Pixels read(ImageReader reader, @Nullable JpegHeader jpeg) throws IOException {
+    long pixels = (long) reader.getWidth(0) * reader.getHeight(0);
+    requireInput(
+        pixels <= maxPixels,
+        "Cannot read the image: %s x %s pixels exceed the limit of %s (spark.convoy.image.maxPixels)",
+        reader.getWidth(0), reader.getHeight(0), maxPixels);
+    List<String> warnings = new ArrayList<>();
+    reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
+    Pixels image = jpeg != null && jpeg.components() == 4 ? Rasters.ofCmykJpeg(reader.readRaster(0, null), jpeg.adobeTransform()) : Rasters.of(reader.read(0));
+    for (String warning : warnings) {
+      requireInput(!DAMAGE.matcher(warning).find(), "Cannot read the image: it is damaged (%s)", warning);
+    }
+    return image;
+  }
+
+  private static ImageReader readerFor(ImageInputStream in) throws IOException {
+    Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
+    ImageReader reader = readers.hasNext() ? readers.next() : null;
+    // WBMP has no signature, so its reader claims all sorts of files.
+    if (reader == null || reader.getFormatName().equalsIgnoreCase("wbmp")) {
+      throw new BadInputException("Cannot read the image: it is not a JPEG, PNG, TIFF, BMP or GIF file");
+    }
+    reader.setInput(in, true, true);
+    return reader;
+  }
+}

@@ -1,0 +1,2 @@
+/** Images on the host: their pixel orders, and decoding. */
+package io.convoy.image;

@@ -1,0 +1,20 @@
+package io.convoy.tuning;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import static java.util.Objects.requireNonNull;
+
+/** The data files that ship in this package. */
+final class Resources {
+  private Resources() {}
+
+  static String text(String name) {
+    try (InputStream in = requireNonNull(Resources.class.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.convoy.spark;
+
+import org.apache.spark.sql.Column;
+
+import org.apache.spark.sql.functions;
+
+/**
+ * Convoy's column functions. The session needs {@code spark.plugins=io.convoy.spark.ConvoyPlugin}.
+ *
+ * <p>An input is an encoded image, Spark's image struct, a tensor ({@code struct<shape, data>}),
+ * nested arrays, or a flat array or ML vector with a {@code shape}. Null gives null. An image is
+ * RGB, from 0 to 255. Weights and options are checked when the query is analysed.
+ */
+public final class Convoy {
+  private Convoy() {}
+
+  /** Convolves each row with weights {@code [outputs, inputs, height, width]}, giving a tensor. */
+  public static Column conv2d(Column input, Weights weights) {
+    return conv2d(input, weights, ConvOptions.DEFAULTS);
+  }
+
+  public static Column conv2d(Column input, Weights weights, ConvOptions options) {
+    return functions.call_function("convoy_conv2d", input, weights.column(), options.settings().column());
+  }
+
+  /** Filters each channel on its own, with weights {@code [channels * multiplier, 1, height, width]}. */
+  public static Column depthwiseConv2d(Column input, Weights weights) {
+    return depthwiseConv2d(input, weights, ConvOptions.DEFAULTS);
+  }
+
+  public static Column depthwiseConv2d(Column input, Weights weights, ConvOptions options) {
+    return functions.call_function("convoy_depthwise_conv2d", input, weights.column(), options.settings().column());
+  }
+
+  /** Gives a quantised tensor: {@code clamp(round(x / scale) + zeroPoint)}, ties to even. */
+  public static Column quantize(Column input, QuantizeOptions options) {
+    return functions.call_function("convoy_quantize", input, options.settings().column());
+  }
+
+  /** Turns a quantised tensor back into floats. */
+  public static Column dequantize(Column input) {
+    return functions.call_function("convoy_dequantize", input);
+  }
+
+  /** Runs a model on each row. Everything between its layers stays on the device. */
+  public static Column predict(Column input, Model model) {
+    return functions.call_function("convoy_predict", input, model.column(), model.settings().column());
+  }
+}

@@ -1,0 +1,148 @@
+package io.convoy.spark.cli;
+
+import io.convoy.image.ImageDecoder;
+import io.convoy.runtime.Device;
+import io.convoy.spark.Convoy;
+import io.convoy.spark.ConvoyPlugin;
+import io.convoy.spark.OnError;
+import io.convoy.spark.executor.Settings;
+import io.convoy.tensor.BadInputException;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import scala.Tuple2;
+import static io.convoy.tensor.Checks.require;
+
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.functions;
+
+@CommandLine.Command(name = "demo", description = "Finds the edges in a folder of photos on local Spark, and draws a contact sheet.")
+final class DemoCommand extends Command {
+  private static final Pattern PHOTO = Pattern.compile("(?i)[^.].*\\.(jpe?g|png|tiff?|bmp|gif|webp|hei[cf]|avif)");
+  private static final int ON_SHEET = 12;
+
+  @CommandLine.Parameters(arity = "0..1", paramLabel = "PHOTO_DIR", description = "Without it, the demo draws its own pictures.")
+  @Nullable Path photoFolder;
+
+  @CommandLine.Option(names = "--output", description = "Where to write (default: ${DEFAULT-VALUE}). An earlier demo's results there are replaced.")
+  Path output = Path.of("convoy-demo");
+
+  @Override
+  void run(PrintWriter out) throws IOException {
+    Path results = output.toAbsolutePath().normalize().resolve("edges");
+    Path folder = photoFolder != null ? photoFolder : SamplePictures.drawInto(output.resolve("samples"));
+    List<String> names = photosIn(folder, output.toAbsolutePath().normalize());
+    out.println("Device: " + Device.choose(device));
+    try (SparkSession spark = startSpark()) {
+      long start = System.nanoTime();
+      List<String> done = findEdges(spark, folder.toAbsolutePath().toString(), names, results.toString(), out);
+      double seconds = (System.nanoTime() - start) * 1e-9;
+      out.printf(Locale.ROOT, "%d images in %.1f s: %.1f images/s, counting start-up, decoding and writing%n", done.size(), seconds, done.size() / seconds);
+      Set<String> finished = new HashSet<>(done);
+      names.stream().filter(name -> !finished.contains(name)).forEach(name -> out.println("Skipped " + name + ": " + whySkipped(folder.resolve(name))));
+      require(!done.isEmpty(), "None of the %s files in %s could be read", names.size(), folder);
+
+      int shown = Math.min(ON_SHEET, done.size());
+      ContactSheet sheet = new ContactSheet(shown);
+      for (int i = 0; i < shown; i++) {
+        String name = done.get((int) ((long) i * done.size() / shown));
+        sheet.add(decode(folder.resolve(name)), decode(resultFile(results, name)));
+      }
+      Path sheetFile = output.resolve("contact-sheet.png");
+      sheet.write(sheetFile);
+      out.println("Results: " + output.resolve("edges") + "\nContact sheet: " + sheetFile);
+    }
+  }
+
+  /** Returns the names of the photos that have a result, in order. */
+  private static List<String> findEdges(SparkSession spark, String folder, List<String> names, String results, PrintWriter out) {
+    // Spark's own file sources would pass over empty files and names such as _DSC0001.JPG.
+    Dataset<Row> photos =
+        spark
+            .createDataset(names, Encoders.STRING())
+            .map(
+                (MapFunction<String, Tuple2<String, byte[]>>) name -> new Tuple2<>(name, Files.readAllBytes(Path.of(folder, name))),
+                Encoders.tuple(Encoders.STRING(), Encoders.BINARY()))
+            .toDF("name", "content");
+    Dataset<Row> edges =
+        photos
+            .select(functions.col("name"), Convoy.predict(functions.col("content"), EdgeModel.create().withOnError(OnError.NULL)).as("edges"))
+            .selectExpr("name", "edges.shape", "edges.data");
+    try (ProgressBar progress = new ProgressBar(out, names.size())) {
+      return edges.queryExecution().toRdd().toJavaRDD()
+          .flatMap(
+              row -> {
+                ProgressBar.advance();
+                if (row.isNullAt(1)) {
+                  return Collections.<String>emptyIterator();
+                }
+                Path file = resultFile(Path.of(results), row.getString(0));
+                Files.createDirectories(file.getParent());
+                ImageIO.write(Pictures.ofTensor(row.getArray(1).toIntArray(), row.getArray(2)), "jpeg", file.toFile());
+                return List.of(row.getString(0)).iterator();
+              })
+          .collect();
+    }
+  }
+
+  private SparkSession startSpark() {
+    return SparkSession.builder()
+        .appName("Convoy demo")
+        .master("local[*]")
+        .config("spark.plugins", ConvoyPlugin.class.getName())
+        .config("spark.ui.enabled", false)
+        .config("spark.driver.host", "localhost")
+        .config(Settings.DEVICE, device)
+        .getOrCreate();
+  }
+
+  private List<String> photosIn(Path folder, Path ownOutput) throws IOException {
+    require(Files.isDirectory(folder), "Cannot find the folder %s", folder);
+    Path root = folder.toRealPath();
+    try (Stream<Path> files = Files.walk(root)) {
+      List<String> names =
+          files
+              .filter(file -> Files.isRegularFile(file) && PHOTO.matcher(file.getFileName().toString()).matches())
+              .filter(file -> root.startsWith(ownOutput) || !file.startsWith(ownOutput))
+              .map(file -> root.relativize(file).toString())
+              .sorted()
+              .toList();
+      require(!names.isEmpty(), "Cannot find any photos in %s", folder);
+      return names;
+    }
+  }
+
+  /** The whole name is kept, so that a.png and a.jpg cannot collide. */
+  private static Path resultFile(Path results, String name) {
+    return results.resolve(name + ".jpg");
+  }
+
+  private static String whySkipped(Path file) {
+    try {
+      decode(file);
+      return "it is smaller than the filters";
+    } catch (IOException | BadInputException e) {
+      return String.valueOf(e.getMessage());
+    }
+  }
+
+  private static BufferedImage decode(Path file) throws IOException {
+    return Pictures.ofPixels(new ImageDecoder(Settings.ofSession().maxPixels()).decode(Files.readAllBytes(file)));
+  }
+}

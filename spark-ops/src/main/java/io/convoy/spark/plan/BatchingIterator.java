@@ -1,0 +1,163 @@
+package io.convoy.spark.plan;
+
+import io.convoy.engine.Batch;
+import io.convoy.image.ImageDecoder;
+import io.convoy.spark.executor.Settings;
+import io.convoy.tensor.BadInputException;
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+import org.apache.spark.util.TaskCompletionListener;
+
+/**
+ * Takes a partition through the device. Two batches alternate: the task decodes rows into one while
+ * the device works on the other. So memory depends on the batch size and not on the partition's.
+ */
+final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
+  // Batches start small, so that the device starts early and a LIMIT reads little.
+  private static final int FIRST_ROWS = 16;
+  private static final int MOST_ROWS = 16384;
+  private static final int NO_RESULT = -1;
+
+  /** What every task of one operator shares. */
+  record Job(Program program, int inputAt, DataType inputType, Settings settings, BatchMetrics metrics) implements Serializable {}
+
+  /** A row between reading and returning. A failure is held back until its row's turn. */
+  private record Waiting(UnsafeRow kept, SourceFile file, int index, @Nullable BadInputException failure) {}
+
+  /** A batch, opened when a row first needs the device, and the rows that wait for it. */
+  private final class Lane {
+    final Deque<Waiting> waiting = new ArrayDeque<>();
+    @Nullable Batch batch;
+
+    Batch batch() {
+      if (batch == null) {
+        batch = job.program.newBatch();
+      }
+      return batch;
+    }
+  }
+
+  private final Job job;
+  private final Iterator<InternalRow> source;
+  private final UnsafeProjection keep;
+  private final ImageDecoder decoder;
+  private final JoinedRow joined = new JoinedRow();
+  private Lane draining = new Lane();
+  private Lane running = new Lane();
+  private SourceFile reading = SourceFile.current();
+  private byte[] resultMemory = new byte[0];
+  private int rowLimit = FIRST_ROWS;
+  private boolean closed;
+
+  private BatchingIterator(Job job, Iterator<InternalRow> source, UnsafeProjection keep) {
+    this.job = job;
+    this.source = source;
+    this.keep = keep;
+    decoder = new ImageDecoder(job.settings.maxPixels());
+  }
+
+  /** An iterator that frees its memory when the task ends, however it ends. */
+  static BatchingIterator forTask(Job job, Iterator<InternalRow> source, UnsafeProjection keep) {
+    BatchingIterator iterator = new BatchingIterator(job, source, keep);
+    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> iterator.close());
+    return iterator;
+  }
+
+  @Override
+  public synchronized boolean hasNext() {
+    if (draining.waiting.isEmpty() && !closed) {
+      if (running.waiting.isEmpty()) {
+        fill(running);
+      }
+      Lane refilled = draining;
+      fill(refilled);
+      draining = running;
+      running = refilled;
+      if (draining.waiting.isEmpty()) {
+        close();
+      }
+    }
+    return !closed;
+  }
+
+  @Override
+  public synchronized InternalRow next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    Waiting row = draining.waiting.remove();
+    if (row.failure != null) {
+      throw row.failure;
+    }
+    Object result = row.index == NO_RESULT ? null : job.program.output().toValue(draining.batch().result(row.index), this::resultMemory);
+    row.file.makeCurrent();
+    job.metrics.rows().add(1);
+    return joined.apply(row.kept, new GenericInternalRow(new Object[] {result}));
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    try (Batch first = draining.batch;
+        Batch second = running.batch) {
+      draining.waiting.clear();
+      running.waiting.clear();
+    }
+  }
+
+  private void fill(Lane lane) {
+    if (lane.batch != null) {
+      lane.batch.clear();
+    }
+    reading.makeCurrent();
+    // Kept columns wait on the heap, which is scarcer than the batch's own memory.
+    long budget = job.settings.batchBytes();
+    long keptBytes = 0;
+    while (lane.waiting.size() < rowLimit && 4 * keptBytes < budget && (lane.batch == null || lane.batch.bytes() < budget) && source.hasNext()) {
+      Waiting row = admit(lane, source.next());
+      lane.waiting.add(row);
+      keptBytes += row.kept.getSizeInBytes();
+    }
+    reading = SourceFile.current();
+    rowLimit = Math.min(MOST_ROWS, 4 * rowLimit);
+    if (lane.batch != null && lane.batch.bytes() > 0) {
+      lane.batch.start();
+      job.metrics.batches().add(1);
+    }
+  }
+
+  private Waiting admit(Lane lane, InternalRow row) {
+    int index = NO_RESULT;
+    BadInputException failure = null;
+    if (!row.isNullAt(job.inputAt)) {
+      Object value = row.get(job.inputAt, job.inputType);
+      try {
+        index = job.program.input().addTo(lane.batch(), value, decoder);
+      } catch (BadInputException e) {
+        job.metrics.badRows().add(1);
+        failure = job.program.nullsBadRows() ? null : job.program.describe(e, value);
+      }
+    }
+    return new Waiting(keep.apply(row).copy(), SourceFile.current(), index, failure);
+  }
+
+  /** The projection above copies each row before it asks for the next. */
+  private byte[] resultMemory(int bytes) {
+    if (resultMemory.length < bytes) {
+      resultMemory = new byte[bytes];
+    }
+    return resultMemory;
+  }
+}

@@ -1,0 +1,158 @@
+package io.convoy.spark.plan;
+
+import io.convoy.engine.Batch;
+import io.convoy.image.ImageDecoder;
+import io.convoy.spark.executor.Settings;
+import io.convoy.tensor.BadInputException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+
+/**
+ * Any of Convoy's functions. It stays a scalar expression through the optimiser, which so prunes
+ * columns and pushes filters past it as usual. {@link BatchingRule} then lifts it out; where that
+ * cannot, it runs a row at a time.
+ *
+ * <p>It is marked {@link Unevaluable}, although it can be evaluated, because that is what stops the
+ * optimiser from running it on the driver over {@code VALUES} and local DataFrames.
+ */
+public final class ConvoyCall extends Expression implements Unevaluable, CodegenFallback, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Expression child;
+  private final String name;
+  private final Program program;
+
+  public ConvoyCall(Expression child, String name, Program program) {
+    this.child = child;
+    this.name = name;
+    this.program = program;
+  }
+
+  public Expression child() {
+    return child;
+  }
+
+  public Program program() {
+    return program;
+  }
+
+  ConvoyCall over(Expression input) {
+    return new ConvoyCall(input, name, program);
+  }
+
+  /** Joins calls that the optimiser brought together, such as successive {@code withColumn}s. */
+  ConvoyCall fused() {
+    if (child instanceof ConvoyCall call) {
+      ConvoyCall inner = call.fused();
+      if (inner.program.nullsBadRows() == program.nullsBadRows() && inner.program.joins(inner.program.onError())) {
+        return new ConvoyCall(inner.child, name, inner.program.then(program.stages(), program.output(), program.onError()));
+      }
+    }
+    return this;
+  }
+
+  @Override
+  public @Nullable Object eval(InternalRow row) {
+    Object value = child.eval(row);
+    if (value == null) {
+      return null;
+    }
+    try (Batch batch = program.newBatch()) {
+      int index = program.input().addTo(batch, value, new ImageDecoder(Settings.ofSession().maxPixels()));
+      batch.start();
+      return program.output().toValue(batch.result(index), byte[]::new);
+    } catch (BadInputException e) {
+      if (program.nullsBadRows()) {
+        return null;
+      }
+      throw program.describe(e, value);
+    }
+  }
+
+  @Override
+  public ExprCode doGenCode(CodegenContext context, ExprCode code) {
+    return CodegenFallback.super.doGenCode(context, code);
+  }
+
+  /** From Spark 4.2 on, this keeps the optimiser from copying the call into filters. */
+  @SuppressWarnings("MissingOverride")
+  public boolean expensive() {
+    return true;
+  }
+
+  @Override
+  public boolean foldable() {
+    return false;
+  }
+
+  @Override
+  public boolean nullable() {
+    return child.nullable() || program.nullsBadRows();
+  }
+
+  @Override
+  public DataType dataType() {
+    return program.output().dataType();
+  }
+
+  @Override
+  public String prettyName() {
+    return name;
+  }
+
+  @Override
+  public String toString() {
+    return name + "(" + child + ", " + program + ")";
+  }
+
+  @Override
+  public Seq<Expression> children() {
+    return Seqs.of(List.of(child));
+  }
+
+  @Override
+  public Expression withNewChildrenInternal(IndexedSeq<Expression> children) {
+    return over(children.head());
+  }
+
+  @Override
+  public int productArity() {
+    return fields().size();
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return fields().get(index);
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof ConvoyCall;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ConvoyCall call && call.fields().equals(fields());
+  }
+
+  @Override
+  public int hashCode() {
+    return fields().hashCode();
+  }
+
+  /** The constructor's arguments, from which Catalyst makes copies. */
+  private List<Object> fields() {
+    return List.of(child, name, program);
+  }
+}

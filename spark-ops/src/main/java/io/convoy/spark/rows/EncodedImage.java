@@ -1,0 +1,40 @@
+package io.convoy.spark.rows;
+
+import io.convoy.engine.Batch;
+import io.convoy.image.ImageDecoder;
+import io.convoy.tensor.Layout;
+import io.convoy.tensor.Shape;
+import io.convoy.tensor.TensorType;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+
+/** The bytes of an image file. */
+record EncodedImage() implements Input {
+  static Optional<EncodedImage> of(DataType type) {
+    return type instanceof BinaryType || type instanceof NullType ? Optional.of(new EncodedImage()) : Optional.empty();
+  }
+
+  @Override
+  public DataType castFrom(DataType type) {
+    return DataTypes.BinaryType;
+  }
+
+  @Override
+  public List<TensorType> possibleTypes(Layout imageLayout) {
+    return List.of(new TensorType(imageLayout.shape(3, Shape.UNKNOWN, Shape.UNKNOWN), null));
+  }
+
+  @Override
+  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+    return batch.add(decoder.decode((byte[]) value));
+  }
+
+  @Override
+  public boolean isImage() {
+    return true;
+  }
+}

@@ -1,0 +1,63 @@
+package io.convoy.spark.rows;
+
+import io.convoy.engine.Batch;
+import io.convoy.image.ImageDecoder;
+import io.convoy.image.PixelOrder;
+import io.convoy.image.Pixels;
+import io.convoy.tensor.BadInputException;
+import io.convoy.tensor.Layout;
+import io.convoy.tensor.TensorType;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Spark's image struct: 8-bit grey, BGR or BGRA.
+ *
+ * @param originAt the position of the field {@code origin}, or -1
+ */
+record ImageStruct(Fields fields, int originAt) implements Input {
+  private static final StructType WANTED = StructType.fromDDL("height int, width int, nChannels int, data binary");
+
+  static Optional<ImageStruct> of(DataType type) {
+    int originAt = Fields.find(type, StructType.fromDDL("origin string")).map(origin -> origin.ordinals().get(0)).orElse(-1);
+    return Fields.find(type, WANTED).map(fields -> new ImageStruct(fields, originAt));
+  }
+
+  @Override
+  public DataType castFrom(DataType type) {
+    return fields.castFrom(type);
+  }
+
+  @Override
+  public List<TensorType> possibleTypes(Layout imageLayout) {
+    return new EncodedImage().possibleTypes(imageLayout);
+  }
+
+  @Override
+  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+    int channels = (Integer) fields.get(value, "nChannels");
+    PixelOrder order =
+        switch (channels) {
+          case 1 -> PixelOrder.GREY;
+          case 3 -> PixelOrder.BGR;
+          case 4 -> PixelOrder.BGRA;
+          case -1 -> throw new BadInputException("Cannot read the image: Spark's image source could not decode it");
+          default -> throw new BadInputException("Invalid image: it has " + channels + " channels, not 1, 3 or 4");
+        };
+    return batch.add(new Pixels((Integer) fields.get(value, "height"), (Integer) fields.get(value, "width"), order, (byte[]) fields.get(value, "data")));
+  }
+
+  @Override
+  public boolean isImage() {
+    return true;
+  }
+
+  @Override
+  public Optional<String> origin(Object value) {
+    InternalRow row = (InternalRow) value;
+    return originAt < 0 || row.isNullAt(originAt) ? Optional.empty() : Optional.of(row.getString(originAt));
+  }
+}

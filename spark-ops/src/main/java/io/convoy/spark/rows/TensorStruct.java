@@ -1,0 +1,36 @@
+package io.convoy.spark.rows;
+
+import io.convoy.engine.Batch;
+import io.convoy.image.ImageDecoder;
+import io.convoy.tensor.Layout;
+import io.convoy.tensor.Shape;
+import io.convoy.tensor.TensorType;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** A tensor: a shape, and floats in row-major order. */
+record TensorStruct(Fields fields) implements Input {
+  static final Shape ANY_IMAGE = Shape.of(Shape.UNKNOWN, Shape.UNKNOWN, Shape.UNKNOWN);
+
+  static Optional<TensorStruct> of(DataType type) {
+    return Fields.find(type, StructType.fromDDL("shape array<int>, data array<float>")).map(TensorStruct::new);
+  }
+
+  @Override
+  public DataType castFrom(DataType type) {
+    return fields.castFrom(type);
+  }
+
+  @Override
+  public List<TensorType> possibleTypes(Layout imageLayout) {
+    return List.of(new TensorType(ANY_IMAGE, null));
+  }
+
+  @Override
+  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+    return SparkArrays.addFloats(batch, SparkArrays.shape((ArrayData) fields.get(value, "shape")), (ArrayData) fields.get(value, "data"));
+  }
+}
