@@ -38,6 +38,10 @@ public final class Engine implements AutoCloseable {
     return context;
   }
 
+  public Chooser chooser() {
+    return chooser;
+  }
+
   /**
    * Opens a batch, which the caller closes.
    *

@@ -23,6 +23,11 @@ public enum Arithmetic {
     return (this == FP16 || this == INT8) && !target.isCpu() ? Storage.FP16 : Storage.FP32;
   }
 
+  /** The arithmetic whose kernels serve this one on a target. */
+  public Arithmetic computedOn(Target target) {
+    return (this == TF32 && !target.hasTensorCores()) || (this == FP16 && target.isCpu()) ? FP32 : this;
+  }
+
   Operands operands() {
     return switch (this) {
       case FP32 -> Operands.SPLIT_BF16;

@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import java.util.stream.Stream;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.kernels.Target;
 import io.convoy.ops.Choice;
@@ -23,7 +25,7 @@ import static java.util.Objects.requireNonNull;
  * size of a batch, so neither does a row's result.
  */
 public final class Chooser {
-  private static final List<String> SHIPPED = List.of();
+  private static final List<TuningFile> SHIPPED = Stream.of("h100.json", "avx2.json", "avx512.json").map(Chooser::shipped).toList();
   private static final double FARTHEST_USEFUL_LAYER = 3;
 
   /** A choice, and the reason for it in a few words. */
@@ -42,7 +44,6 @@ public final class Chooser {
         .filter(file -> file.target() == target && file.device().equals(device.name()))
         .forEach(file -> tables.add(new Table(file, "your tuning file")));
     SHIPPED.stream()
-        .map(Chooser::shipped)
         .filter(file -> file.target() == target && (target.isCpu() || file.vendor().equals(device.vendor())))
         .sorted(Comparator.comparing(file -> !file.device().equals(device.name())))
         .forEach(file -> tables.add(new Table(file, "the table for " + file.device())));
@@ -51,7 +52,7 @@ public final class Chooser {
   /** Keeps to {@code wanted} unless that is {@link Algorithm#AUTO}. */
   public Decision choose(ConvProblem problem, Algorithm wanted) {
     String forced = wanted == Algorithm.AUTO ? "" : "forced; tile ";
-    LayerKey key = LayerKey.of(problem);
+    LayerKey key = LayerKey.of(problem, target);
     for (Table table : tables) {
       Optional<Map.Entry<LayerKey, Choice>> nearest =
           table.file().choices().entrySet().stream()

@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import io.convoy.kernels.Target;
+
 import io.convoy.graph.Channels;
 import io.convoy.graph.Window;
 import io.convoy.ops.Arithmetic;
@@ -29,12 +31,12 @@ record LayerKey(
         "a layer needs positive pixels, inputs, outputs and groups, and two numbers each for kernel, stride and dilation");
   }
 
-  static LayerKey of(ConvProblem problem) {
+  static LayerKey of(ConvProblem problem, Target target) {
     Window.Axis y = problem.window().y();
     Window.Axis x = problem.window().x();
     Channels channels = problem.channels();
     return new LayerKey(
-        problem.arithmetic().toString(),
+        problem.arithmetic().computedOn(target).toString(),
         problem.outputPixels(),
         channels.inputs(),
         channels.outputs(),

@@ -20,7 +20,7 @@ final class Rule {
     // Tensor cores multiply faster than the transforms can move their data.
     if (!target.hasTensorCores()
         && problem.allows(Algorithm.WINOGRAD)
-        && Math.min(channels.inputs(), channels.outputs()) >= 32
+        && Math.min(channels.inputs(), channels.outputs()) >= 48
         && problem.outputPixels() >= 16) {
       return Algorithm.WINOGRAD;
     }

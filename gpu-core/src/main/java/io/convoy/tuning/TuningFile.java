@@ -61,7 +61,7 @@ public record TuningFile(String device, String vendor, Target target, Map<LayerK
 
   public TuningFile with(ConvProblem problem, Choice choice) {
     Map<LayerKey, Choice> extended = new LinkedHashMap<>(choices);
-    extended.put(LayerKey.of(problem), choice);
+    extended.put(LayerKey.of(problem, target), choice);
     return new TuningFile(device, vendor, target, extended);
   }
 

@@ -49,9 +49,12 @@ final class DemoCommand extends Command {
     Path folder = photoFolder != null ? photoFolder : SamplePictures.drawInto(output.resolve("samples"));
     List<String> names = photosIn(folder, output.toAbsolutePath().normalize());
     out.println("Device: " + Device.choose(device));
-    try (SparkSession spark = startSpark()) {
+    try (EdgeJob job = new EdgeJob(device)) {
       long start = System.nanoTime();
-      List<String> done = findEdges(spark, folder.toAbsolutePath().toString(), names, results.toString(), out);
+      List<String> done;
+      try (ProgressBar progress = new ProgressBar(out, names.size())) {
+        done = job.run(folder.toAbsolutePath().toString(), names, results.toString());
+      }
       double seconds = (System.nanoTime() - start) * 1e-9;
       out.printf(Locale.ROOT, "%d images in %.1f s: %.1f images/s, counting start-up, decoding and writing%n", done.size(), seconds, done.size() / seconds);
       Set<String> finished = new HashSet<>(done);
@@ -62,7 +65,7 @@ final class DemoCommand extends Command {
       ContactSheet sheet = new ContactSheet(shown);
       for (int i = 0; i < shown; i++) {
         String name = done.get((int) ((long) i * done.size() / shown));
-        sheet.add(decode(folder.resolve(name)), decode(resultFile(results, name)));
+        sheet.add(decode(folder.resolve(name)), decode(EdgeJob.resultFile(results, name)));
       }
       Path sheetFile = output.resolve("contact-sheet.png");
       sheet.write(sheetFile);
@@ -70,47 +73,7 @@ final class DemoCommand extends Command {
     }
   }
 
-  /** Returns the names of the photos that have a result, in order. */
-  private static List<String> findEdges(SparkSession spark, String folder, List<String> names, String results, PrintWriter out) {
-    // Spark's own file sources would pass over empty files and names such as _DSC0001.JPG.
-    Dataset<Row> photos =
-        spark
-            .createDataset(names, Encoders.STRING())
-            .map(
-                (MapFunction<String, Tuple2<String, byte[]>>) name -> new Tuple2<>(name, Files.readAllBytes(Path.of(folder, name))),
-                Encoders.tuple(Encoders.STRING(), Encoders.BINARY()))
-            .toDF("name", "content");
-    Dataset<Row> edges =
-        photos
-            .select(functions.col("name"), Convoy.predict(functions.col("content"), EdgeModel.create().withOnError(OnError.NULL)).as("edges"))
-            .selectExpr("name", "edges.shape", "edges.data");
-    try (ProgressBar progress = new ProgressBar(out, names.size())) {
-      return edges.queryExecution().toRdd().toJavaRDD()
-          .flatMap(
-              row -> {
-                ProgressBar.advance();
-                if (row.isNullAt(1)) {
-                  return Collections.<String>emptyIterator();
-                }
-                Path file = resultFile(Path.of(results), row.getString(0));
-                Files.createDirectories(file.getParent());
-                ImageIO.write(Pictures.ofTensor(row.getArray(1).toIntArray(), row.getArray(2)), "jpeg", file.toFile());
-                return List.of(row.getString(0)).iterator();
-              })
-          .collect();
-    }
-  }
-
-  private SparkSession startSpark() {
-    return SparkSession.builder()
-        .appName("Convoy demo")
-        .master("local[*]")
-        .config("spark.plugins", ConvoyPlugin.class.getName())
-        .config("spark.ui.enabled", false)
-        .config("spark.driver.host", "localhost")
-        .config(Settings.DEVICE, device)
-        .getOrCreate();
-  }
+  
 
   private List<String> photosIn(Path folder, Path ownOutput) throws IOException {
     require(Files.isDirectory(folder), "Cannot find the folder %s", folder);
@@ -128,10 +91,7 @@ final class DemoCommand extends Command {
     }
   }
 
-  /** The whole name is kept, so that a.png and a.jpg cannot collide. */
-  private static Path resultFile(Path results, String name) {
-    return results.resolve(name + ".jpg");
-  }
+  
 
   private static String whySkipped(Path file) {
     try {

@@ -1,0 +1,40 @@
+package io.convoy.examples;
+
+import java.io.IOException;
+
+import io.convoy.spark.ConvOptions;
+import io.convoy.spark.Convoy;
+import io.convoy.spark.ConvoyPlugin;
+import io.convoy.spark.OnError;
+import io.convoy.spark.Weights;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
+
+/** Ranks a folder of photos from sharpest to blurriest, by the mean square of their Laplacian. */
+public final class EdgeStrength {
+  private static final float[][] LAPLACIAN = {{0, 1, 0}, {1, -4, 1}, {0, 1, 0}};
+
+  private EdgeStrength() {}
+
+  public static Dataset<Row> rank(SparkSession spark, String folder) {
+    Weights sumOverColours = Weights.of(new float[][][][] {{LAPLACIAN, LAPLACIAN, LAPLACIAN}});
+    ConvOptions options = ConvOptions.DEFAULTS.activation("square").onError(OnError.NULL);
+    return spark
+        .read()
+        .format("binaryFile")
+        .load(folder)
+        .select(col("path"), Convoy.conv2d(col("content"), sumOverColours, options).as("edges"))
+        .select(col("path"), expr("aggregate(edges.data, 0D, (sum, x) -> sum + x) / size(edges.data)").as("sharpness"))
+        .orderBy(col("sharpness").desc());
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    try (SparkSession spark = SparkSession.builder().config("spark.plugins", ConvoyPlugin.class.getName()).getOrCreate()) {
+      rank(spark, arguments[0]).show(false);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.convoy.ops;
+
+import io.convoy.kernels.Target;
+import io.convoy.testing.Fork;
+import io.convoy.testing.Reference;
+import io.convoy.tuning.Candidates;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The kernels that AMD and Intel GPUs get, in a simulator that sees races and stray accesses. */
+@Tag("slow")
+class OclgrindTest {
+  @Test
+  void portableKernelsAreClean(@TempDir Path scratch) throws Exception {
+    Path log = scratch.resolve("oclgrind.log");
+    Fork fork =
+        Fork.run(
+            List.of("oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log.toString()),
+            Map.of("XDG_CACHE_HOME", scratch.toString()),
+            SmallShapes.class);
+
+    assertThat(fork.output()).contains("Oclgrind", "all shapes agree");
+    assertThat(log).isEmptyFile();
+  }
+
+  static final class SmallShapes {
+    public static void main(String[] arguments) {
+      List<Target> portable = List.of(Target.PORTABLE_GPU);
+      List<Reference> layers =
+          List.of(
+              Reference.square(3, 5, 3, 1, 1),
+              Reference.square(17, 33, 1, 1, 0),
+              Reference.square(16, 32, 2, 2, 1).grouped(2),
+              Reference.square(5, 6, 3, 2, 1).transpose(),
+              Reference.square(9, 9, 3, 2, 1).grouped(9),
+              Reference.square(3, 6, 2, 1, 1).grouped(3));
+      for (Reference layer : layers) {
+        ConvCase conv = new ConvCase(layer, 2, 5, 6, 1);
+        conv.checkFloats(portable, ConvCase.EACH_ALGORITHM);
+        conv.checkIntegers(portable, ConvCase.EACH_ALGORITHM, layer.groups() > 1 ? "acl" : "onnx");
+      }
+      new ConvCase(Reference.square(18, 130, 1, 1, 0), 1, 10, 13, 1).checkFloats(portable, Candidates::of);
+      System.out.println("all shapes agree");
+    }
+  }
+}

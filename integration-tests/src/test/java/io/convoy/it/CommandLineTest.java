@@ -1,0 +1,61 @@
+package io.convoy.it;
+
+import java.awt.image.BufferedImage;
+import java.awt.image.Raster;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class CommandLineTest {
+  @TempDir Path folder;
+
+  @Test
+  void theDemoDrawsItsOwnPicturesWhenGivenNone() throws Exception {
+    Launch demo = Launch.convoy(folder, "demo");
+
+    assertThat(demo.output()).contains("Device: ", "] 24/24", "24 images in ", "images/s");
+    assertThat(folder.resolve("convoy-demo/edges").toFile().list()).hasSize(24);
+    assertThat(ImageIO.read(folder.resolve("convoy-demo/contact-sheet.png").toFile()).getWidth()).isGreaterThan(1000);
+  }
+
+  @Test
+  void theDemoFindsEdgesInEveryPhotoAndNamesThoseItCannotRead() throws Exception {
+    Path photos = Files.createDirectories(folder.resolve("my photos/trip"));
+    BufferedImage halves = new BufferedImage(70, 40, BufferedImage.TYPE_INT_RGB);
+    IntStream.range(0, 35 * 40).forEach(i -> halves.setRGB(i % 35, i / 35, 0xFFFFFF));
+    ImageIO.write(halves, "png", photos.resolve("_DSC0001.PNG").toFile());
+    Files.createFile(photos.resolve("empty.jpg"));
+
+    Launch demo = Launch.convoy(folder, "demo", "my photos", "--output", "out");
+
+    assertThat(demo.output()).contains("1 images in", "Skipped trip/empty.jpg: Cannot read the image: the file is empty");
+    Raster edges = ImageIO.read(folder.resolve("out/edges/trip/_DSC0001.PNG.jpg").toFile()).getRaster();
+    assertThat(edges.getSample(31, 17, 0)).isGreaterThan(200);
+    assertThat(edges.getSample(10, 17, 0)).isLessThan(10);
+  }
+
+  @Test
+  void explainUsesWhatTuneWrote() throws Exception {
+    String layer = "input=32x12x12 weights=32x32x3x3 padding=1";
+    Launch tune = Launch.convoy(folder, "tune", "--layer", layer, "--batch", "2", "--output", "mine.json");
+    Matcher best = Pattern.compile("precision=fp32: (\\S+ \\S+),").matcher(tune.output());
+    assertThat(best.find()).as(tune.output()).isTrue();
+
+    Launch explain = Launch.convoy(folder, "explain", "--layer", layer, "--tuning", "mine.json");
+
+    assertThat(explain.output()).contains(best.group(1) + " (fastest for this layer in your tuning file)").containsPattern("workspace [\\d.]+ MiB, [\\d.]+ ms");
+  }
+
+  @Test
+  void aMistakeGivesOneLineAndAFailingExitCode() throws Exception {
+    Launch explain = Launch.convoy(folder, "explain", "--layer", "input=8x9x9 weights=8x8x2x2 algorithm=winograd");
+    assertThat(explain.exitCode()).isOne();
+    assertThat(explain.output().lines()).singleElement().asString().contains("Cannot use algorithm winograd", "not 2x2");
+  }
+}

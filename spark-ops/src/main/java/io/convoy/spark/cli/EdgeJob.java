@@ -1,0 +1,78 @@
+package io.convoy.spark.cli;
+
+import io.convoy.spark.Convoy;
+import io.convoy.spark.ConvoyPlugin;
+import io.convoy.spark.OnError;
+import io.convoy.spark.executor.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javax.imageio.ImageIO;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import scala.Tuple2;
+
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.functions;
+
+/** The demo's work on local Spark: from photos on disk to pictures of their edges. */
+final class EdgeJob implements AutoCloseable {
+  private final SparkSession spark;
+
+  EdgeJob(String device) {
+    spark =
+        SparkSession.builder()
+            .appName("Convoy demo")
+            .master("local[*]")
+            .config("spark.plugins", ConvoyPlugin.class.getName())
+            .config("spark.ui.enabled", false)
+            .config("spark.driver.host", "localhost")
+            .config(Settings.DEVICE, device)
+            .getOrCreate();
+  }
+
+  /** Returns the names of the photos that have a result, in order. */
+  List<String> run(String folder, List<String> names, String results) {
+    // Spark's own file sources would pass over empty files and names such as _DSC0001.JPG.
+    Dataset<Row> photos =
+        spark
+            .createDataset(names, Encoders.STRING())
+            .map(
+                (MapFunction<String, Tuple2<String, byte[]>>) name -> new Tuple2<>(name, Files.readAllBytes(Path.of(folder, name))),
+                Encoders.tuple(Encoders.STRING(), Encoders.BINARY()))
+            .toDF("name", "content");
+    return photos
+        .withColumn("edges", Convoy.predict(functions.col("content"), EdgeModel.create().withOnError(OnError.NULL)))
+        .select("name", "edges.shape", "edges.data")
+        .queryExecution()
+        .toRdd()
+        .toJavaRDD()
+        .flatMap(row -> write(row, Path.of(results)).iterator())
+        .collect();
+  }
+
+  /** The whole name is kept, so that a.png and a.jpg cannot collide. */
+  static Path resultFile(Path results, String name) {
+    return results.resolve(name + ".jpg");
+  }
+
+  @Override
+  public void close() {
+    spark.stop();
+  }
+
+  private static List<String> write(InternalRow row, Path results) throws IOException {
+    ProgressBar.advance();
+    if (row.isNullAt(1)) {
+      return List.of();
+    }
+    Path file = resultFile(results, row.getString(0));
+    Files.createDirectories(file.getParent());
+    ImageIO.write(Pictures.ofTensor(row.getArray(1).toIntArray(), row.getArray(2)), "jpeg", file.toFile());
+    return List.of(row.getString(0));
+  }
+}
