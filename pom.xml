@@ -158,6 +158,7 @@
       <!-- Formatter check, Error Prone on all code, NullAway on source. -->
       <id>lint</id>
       <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=io.convoy</errorprone>
       </properties>
       <build>
@@ -177,7 +178,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>

@@ -1,18 +1,17 @@
 package io.convoy.examples;
 
-import java.io.IOException;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
 
 import io.convoy.spark.ConvOptions;
 import io.convoy.spark.Convoy;
 import io.convoy.spark.ConvoyPlugin;
 import io.convoy.spark.OnError;
 import io.convoy.spark.Weights;
+import java.io.IOException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.expr;
 
 /** Ranks a folder of photos from sharpest to blurriest, by the mean square of their Laplacian. */
 public final class EdgeStrength {
@@ -28,12 +27,18 @@ public final class EdgeStrength {
         .format("binaryFile")
         .load(folder)
         .select(col("path"), Convoy.conv2d(col("content"), sumOverColours, options).as("edges"))
-        .select(col("path"), expr("aggregate(edges.data, 0D, (sum, x) -> sum + x) / size(edges.data)").as("sharpness"))
+        .select(
+            col("path"),
+            expr("aggregate(edges.data, 0D, (sum, x) -> sum + x) / size(edges.data)")
+                .as("sharpness"))
         .orderBy(col("sharpness").desc());
   }
 
   public static void main(String[] arguments) throws IOException {
-    try (SparkSession spark = SparkSession.builder().config("spark.plugins", ConvoyPlugin.class.getName()).getOrCreate()) {
+    try (SparkSession spark =
+        SparkSession.builder()
+            .config("spark.plugins", ConvoyPlugin.class.getName())
+            .getOrCreate()) {
       rank(spark, arguments[0]).show(false);
     }
   }

@@ -1,5 +1,7 @@
 package io.convoy.examples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.awt.image.BufferedImage;
 import java.io.File;
 import java.io.IOException;
@@ -12,11 +14,11 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EdgeStrengthTest {
   @Test
-  void ranksACheckerboardAboveAFlatImageAndKeepsUnreadableFiles(@TempDir Path folder) throws IOException {
+  void ranksACheckerboardAboveAFlatImageAndKeepsUnreadableFiles(@TempDir Path folder)
+      throws IOException {
     BufferedImage image = new BufferedImage(8, 8, BufferedImage.TYPE_INT_RGB);
     ImageIO.write(image, "png", folder.resolve("flat.png").toFile());
     IntStream.range(0, 64).forEach(i -> image.setRGB(i % 8, i / 8, (i + i / 8) % 2 * 0x0A0A0A));
@@ -26,7 +28,9 @@ class EdgeStrengthTest {
     try (SparkSession spark = Sessions.local()) {
       List<Row> ranked = EdgeStrength.rank(spark, folder.toString()).collectAsList();
 
-      assertThat(ranked).extracting(row -> new File(row.getString(0)).getName()).containsExactly("checks.png", "flat.png", "notes.txt");
+      assertThat(ranked)
+          .extracting(row -> new File(row.getString(0)).getName())
+          .containsExactly("checks.png", "flat.png", "notes.txt");
       // Four neighbours differ by 10 in each of three colours.
       assertThat(ranked).extracting(row -> row.get(1)).containsExactly(120.0 * 120, 0.0, null);
     }

@@ -1,10 +1,11 @@
 package io.convoy.engine;
 
+import static io.convoy.kernels.Ints.roundUp;
+
 import io.convoy.runtime.Region;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import static io.convoy.kernels.Ints.roundUp;
 
 /** Places a plan's tensors in one buffer, so that those never alive together share memory. */
 final class Arena {
@@ -37,11 +38,15 @@ final class Arena {
     return slot;
   }
 
-  /** Gives each slot, largest first, the lowest offset that is free while it lives. Returns the size. */
+  /**
+   * Gives each slot, largest first, the lowest offset that is free while it lives. Returns the
+   * size.
+   */
   long pack() {
     List<Slot> placed = new ArrayList<>();
     long size = 0;
-    for (Slot slot : slots.stream().sorted(Comparator.comparingLong(slot -> -slot.bytes)).toList()) {
+    for (Slot slot :
+        slots.stream().sorted(Comparator.comparingLong(slot -> -slot.bytes)).toList()) {
       for (Slot other : placed) {
         boolean concurrent = other.first <= slot.last && slot.first <= other.last;
         if (concurrent && other.offset < slot.offset + slot.bytes) {

@@ -1,5 +1,8 @@
 package io.convoy.engine;
 
+import static io.convoy.kernels.Ints.roundUp;
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Graph;
 import io.convoy.image.Pixels;
 import io.convoy.runtime.Context;
@@ -17,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.kernels.Ints.roundUp;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * Rows on their way through a graph, in any mixture of sizes. One thread uses a batch: it adds
@@ -89,7 +90,9 @@ public final class Batch implements AutoCloseable {
   }
 
   public int add(Pixels image) {
-    return add(new RowFormat.OfImage(image.height(), image.width(), image.order()), to -> to.put(image.data()));
+    return add(
+        new RowFormat.OfImage(image.height(), image.width(), image.order()),
+        to -> to.put(image.data()));
   }
 
   /** The size of the rows so far and of their results. */
@@ -112,7 +115,8 @@ public final class Batch implements AutoCloseable {
     for (Map.Entry<RowFormat, Group> entry : groups.entrySet()) {
       Group group = entry.getValue();
       int first = firstRow;
-      model.withPlan(entry.getKey(), queue, plan -> enqueue(plan, group, input, starts, first, results));
+      model.withPlan(
+          entry.getKey(), queue, plan -> enqueue(plan, group, input, starts, first, results));
       firstRow += group.starts.size();
     }
     queue.flush();
@@ -128,7 +132,9 @@ public final class Batch implements AutoCloseable {
     }
     Member member = members.get(row);
     int size = (int) member.group.result.bytes();
-    return new Result(member.group.result, staging().slice(member.group.resultsAt + member.position * size, size));
+    return new Result(
+        member.group.result,
+        staging().slice(member.group.resultsAt + member.position * size, size));
   }
 
   /** How many kernels this batch has launched since it was opened. */
@@ -170,7 +176,9 @@ public final class Batch implements AutoCloseable {
     require(
         Math.max(format.bytes(), result.bytes()) <= MAX_BYTES,
         "Cannot process a row of %s: it or its result, %s, exceeds the %s bytes that a row may hold. Use smaller images, a larger stride or fewer filters",
-        input, result, MAX_BYTES);
+        input,
+        result,
+        MAX_BYTES);
     return new Group(result);
   }
 
@@ -181,18 +189,35 @@ public final class Batch implements AutoCloseable {
     for (Group group : groups.values()) {
       group.starts.forEach(starts::putInt);
       group.resultsAt = resultBytes;
-      resultBytes = Math.toIntExact(roundUp(resultBytes + group.starts.size() * group.result.bytes(), Region.ALIGNMENT));
+      resultBytes =
+          Math.toIntExact(
+              roundUp(resultBytes + group.starts.size() * group.result.bytes(), Region.ALIGNMENT));
     }
     return starts.flip();
   }
 
-  private void enqueue(Plan plan, Group group, DeviceBuffer input, DeviceBuffer starts, int firstRow, DeviceBuffer results) {
+  private void enqueue(
+      Plan plan,
+      Group group,
+      DeviceBuffer input,
+      DeviceBuffer starts,
+      int firstRow,
+      DeviceBuffer results) {
     int rows = group.starts.size();
     int atOnce = plan.rowsAtOnce(context.device(), rows);
     Region arena = scratch(plan.scratchBytes(atOnce)).start();
     for (int done = 0; done < rows; done += atOnce) {
       Region output = results.start().plus(group.resultsAt + done * group.result.bytes());
-      plan.run(queue, new Frame(Math.min(atOnce, rows - done), input, starts, firstRow + done, output, arena, arena.plus(atOnce * plan.bytesPerRow())));
+      plan.run(
+          queue,
+          new Frame(
+              Math.min(atOnce, rows - done),
+              input,
+              starts,
+              firstRow + done,
+              output,
+              arena,
+              arena.plus(atOnce * plan.bytesPerRow())));
     }
   }
 

@@ -53,7 +53,9 @@ public final class Engine implements AutoCloseable {
       throw new IllegalStateException("The engine is closed");
     }
     Queue queue = context.newQueue();
-    PreparedModel model = models.computeIfAbsent(key, unused -> new PreparedModel(graph, chooser, new WeightStore(preparations)));
+    PreparedModel model =
+        models.computeIfAbsent(
+            key, unused -> new PreparedModel(graph, chooser, new WeightStore(preparations)));
     inUse.add(model);
     return new Batch(queue, model, () -> release(model));
   }
@@ -93,6 +95,8 @@ public final class Engine implements AutoCloseable {
 
   /** One model may exceed the budget: evicting it would prepare it again for every task. */
   private boolean isOverBudget() {
-    return models.size() > MAX_MODELS || (models.size() > 1 && models.values().stream().mapToLong(PreparedModel::bytes).sum() > modelBudget);
+    return models.size() > MAX_MODELS
+        || (models.size() > 1
+            && models.values().stream().mapToLong(PreparedModel::bytes).sum() > modelBudget);
   }
 }

@@ -11,7 +11,14 @@ import io.convoy.runtime.Region;
  * @param firstRow this run's first entry in {@code starts}
  * @param output where this run's results go, one after another
  */
-record Frame(int rows, DeviceBuffer input, DeviceBuffer starts, int firstRow, Region output, Region arena, Region workspace) {
+record Frame(
+    int rows,
+    DeviceBuffer input,
+    DeviceBuffer starts,
+    int firstRow,
+    Region output,
+    Region arena,
+    Region workspace) {
   Region at(Arena.Slot slot) {
     return arena.plus(slot.offset() * rows);
   }

@@ -1,17 +1,19 @@
 package io.convoy.engine;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+
 import io.convoy.ops.Convolution;
 import io.convoy.runtime.Device;
 import io.convoy.runtime.Queue;
 import java.util.List;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /**
  * A graph configured for rows of one format.
  *
  * @param bytesPerRow the size of the arena for one row
  */
-record Plan(List<Step> steps, List<Convolution> convolutions, long bytesPerRow) implements AutoCloseable {
+record Plan(List<Step> steps, List<Convolution> convolutions, long bytesPerRow)
+    implements AutoCloseable {
   // Keeps a launch's third dimension within every GPU's limit.
   private static final int MAX_ROWS = 32768;
 
@@ -30,7 +32,11 @@ record Plan(List<Step> steps, List<Convolution> convolutions, long bytesPerRow) 
 
   /** The arena, and after it the workspace. */
   long scratchBytes(int rows) {
-    return bytesPerRow * rows + convolutions.stream().mapToLong(convolution -> convolution.workspaceBytes(rows)).max().orElse(0);
+    return bytesPerRow * rows
+        + convolutions.stream()
+            .mapToLong(convolution -> convolution.workspaceBytes(rows))
+            .max()
+            .orElse(0);
   }
 
   void run(Queue queue, Frame frame) {

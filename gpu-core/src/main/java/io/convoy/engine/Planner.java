@@ -1,8 +1,9 @@
 package io.convoy.engine;
 
-import io.convoy.graph.DepthwiseConv2d;
+import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Conv2d;
+import io.convoy.graph.DepthwiseConv2d;
 import io.convoy.graph.Graph;
 import io.convoy.graph.Op;
 import io.convoy.graph.Quantize;
@@ -23,7 +24,6 @@ import io.convoy.tensor.TensorType;
 import io.convoy.tuning.Chooser;
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
 
 /** Turns a graph into the steps that run it on rows of one format. */
 final class Planner {
@@ -62,16 +62,32 @@ final class Planner {
   private Value load(RowFormat row, Graph graph) {
     Layout layout = graph.imageLayout();
     TensorType type = row.type(layout);
-    Storage storage = resolved(graph.ops().get(0), type) instanceof Conv2d conv ? storageOf(conv) : Storage.FP32;
+    Storage storage =
+        resolved(graph.ops().get(0), type) instanceof Conv2d conv ? storageOf(conv) : Storage.FP32;
     Value value = newValue(type, layout, storage);
-    Boundary boundary = new Boundary(context, row instanceof RowFormat.OfImage image ? image.plain() : Plain.of(type, layout), value.format);
-    add((on, frame) -> boundary.importRows(on, frame.input().start(), frame.starts(), frame.firstRow(), frame.at(value.slot), frame.rows()), value.slot);
+    Boundary boundary =
+        new Boundary(
+            context,
+            row instanceof RowFormat.OfImage image ? image.plain() : Plain.of(type, layout),
+            value.format);
+    add(
+        (on, frame) ->
+            boundary.importRows(
+                on,
+                frame.input().start(),
+                frame.starts(),
+                frame.firstRow(),
+                frame.at(value.slot),
+                frame.rows()),
+        value.slot);
     return value;
   }
 
   private void store(Value value) {
     Boundary boundary = boundaryOf(value);
-    add((on, frame) -> boundary.exportRows(on, frame.at(value.slot), frame.output(), frame.rows()), value.slot);
+    add(
+        (on, frame) -> boundary.exportRows(on, frame.at(value.slot), frame.output(), frame.rows()),
+        value.slot);
   }
 
   private static Op resolved(Op op, TensorType input) {
@@ -85,30 +101,44 @@ final class Planner {
     }
     if (op instanceof Quantize quantize) {
       Storage storage = Arithmetic.INT8.storage(context.target());
-      return rescale(Rescale.quantize(context, input.format, storage, quantize.quantization()), input, type, storage);
+      return rescale(
+          Rescale.quantize(context, input.format, storage, quantize.quantization()),
+          input,
+          type,
+          storage);
     }
     float scale = requireNonNull(input.type.quantization()).scale();
-    return rescale(Rescale.multiply(context, input.format, Storage.FP32, scale), input, type, Storage.FP32);
+    return rescale(
+        Rescale.multiply(context, input.format, Storage.FP32, scale), input, type, Storage.FP32);
   }
 
   private Value convolve(Conv2d conv, Value input, TensorType type) {
-    Choice choice = chooser.choose(ConvProblem.of(conv, input.type.shape()), conv.algorithm()).choice();
+    Choice choice =
+        chooser.choose(ConvProblem.of(conv, input.type.shape()), conv.algorithm()).choice();
     Convolution convolution = Convolution.configure(queue, conv, input.type, choice);
     convolutions.add(convolution);
     PreparedWeights prepared = weights.of(conv, convolution, queue);
     Value output = newValue(type, conv.layout(), input.format.storage());
-    add((on, frame) -> convolution.run(on, prepared, frame.between(input.slot, output.slot)), input.slot, output.slot);
+    add(
+        (on, frame) -> convolution.run(on, prepared, frame.between(input.slot, output.slot)),
+        input.slot,
+        output.slot);
     return output;
   }
 
   private Value rescale(Rescale rescale, Value input, TensorType type, Storage storage) {
     Value output = newValue(type, input.layout, storage);
-    add((on, frame) -> rescale.run(on, frame.between(input.slot, output.slot)), input.slot, output.slot);
+    add(
+        (on, frame) -> rescale.run(on, frame.between(input.slot, output.slot)),
+        input.slot,
+        output.slot);
     return output;
   }
 
   private Value stored(Value value, Storage storage) {
-    return value.format.storage() == storage ? value : rescale(Rescale.multiply(context, value.format, storage, 1), value, value.type, storage);
+    return value.format.storage() == storage
+        ? value
+        : rescale(Rescale.multiply(context, value.format, storage, 1), value, value.type, storage);
   }
 
   /** The same tensor with another axis as its channels, by way of its plain form. */
@@ -120,8 +150,14 @@ final class Planner {
     Value result = newValue(value.type, layout, value.format.storage());
     Boundary from = boundaryOf(value);
     Boundary to = boundaryOf(result);
-    add((on, frame) -> from.exportRows(on, frame.at(value.slot), frame.at(plain), frame.rows()), value.slot, plain);
-    add((on, frame) -> to.importRows(on, frame.at(plain), frame.at(result.slot), frame.rows()), plain, result.slot);
+    add(
+        (on, frame) -> from.exportRows(on, frame.at(value.slot), frame.at(plain), frame.rows()),
+        value.slot,
+        plain);
+    add(
+        (on, frame) -> to.importRows(on, frame.at(plain), frame.at(result.slot), frame.rows()),
+        plain,
+        result.slot);
     return result;
   }
 

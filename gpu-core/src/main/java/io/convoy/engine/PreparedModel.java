@@ -1,5 +1,7 @@
 package io.convoy.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Graph;
 import io.convoy.runtime.Queue;
 import io.convoy.tuning.Chooser;
@@ -8,7 +10,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A graph with its weights on the device and its recent plans, shared by every task. */
 final class PreparedModel implements AutoCloseable {
@@ -38,7 +39,9 @@ final class PreparedModel implements AutoCloseable {
    * meanwhile; after that, OpenCL keeps what queued work needs.
    */
   synchronized void withPlan(RowFormat format, Queue queue, Consumer<Plan> user) {
-    user.accept(plans.computeIfAbsent(format, key -> new Planner(queue, chooser, weights).plan(graph(), format)));
+    user.accept(
+        plans.computeIfAbsent(
+            format, key -> new Planner(queue, chooser, weights).plan(graph(), format)));
     if (plans.size() > MAX_PLANS) {
       requireNonNull(plans.remove(plans.keySet().iterator().next())).close();
     }

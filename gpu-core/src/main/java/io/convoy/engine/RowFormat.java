@@ -1,12 +1,13 @@
 package io.convoy.engine;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.graph.Graph;
 import io.convoy.image.PixelOrder;
 import io.convoy.ops.Plain;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.TensorType;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** What one input row holds. Rows of equal format run together. */
 public sealed interface RowFormat {
@@ -20,7 +21,8 @@ public sealed interface RowFormat {
     public OfTensor {
       requireInput(
           type.shape().extents().stream().allMatch(extent -> extent > 0),
-          "Invalid input shape %s: every extent must be positive", type.shape().extents());
+          "Invalid input shape %s: every extent must be positive",
+          type.shape().extents());
     }
 
     @Override
@@ -47,7 +49,12 @@ public sealed interface RowFormat {
     }
 
     Plain plain() {
-      return new Plain(ElementType.UINT8, order.bytes(), order.offsetOf(1) - order.offsetOf(0), order.offsetOf(0), 0);
+      return new Plain(
+          ElementType.UINT8,
+          order.bytes(),
+          order.offsetOf(1) - order.offsetOf(0),
+          order.offsetOf(0),
+          0);
     }
   }
 }

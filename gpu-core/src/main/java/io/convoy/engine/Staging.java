@@ -1,10 +1,11 @@
 package io.convoy.engine;
 
+import static io.convoy.kernels.Ints.roundUp;
+
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Lease;
 import io.convoy.runtime.PinnedBuffer;
 import java.nio.ByteBuffer;
-import static io.convoy.kernels.Ints.roundUp;
 
 /** Pinned memory that rows are appended to. It grows as needed. */
 final class Staging implements AutoCloseable {

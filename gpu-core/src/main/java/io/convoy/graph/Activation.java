@@ -1,9 +1,10 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.kernels.ActivationFunction;
 import java.io.Serializable;
 import java.util.Locale;
-import static io.convoy.tensor.Checks.require;
 
 /** A function applied to each output, with up to two parameters. */
 public record Activation(ActivationFunction function, float a, float b) implements Serializable {
@@ -17,7 +18,11 @@ public record Activation(ActivationFunction function, float a, float b) implemen
 
   public Activation {
     require(!Float.isNaN(a) && !Float.isNaN(b), "Invalid activation: a parameter is NaN");
-    require(function != ActivationFunction.CLIP || a <= b, "Invalid activation: the lower bound %s exceeds the upper bound %s", a, b);
+    require(
+        function != ActivationFunction.CLIP || a <= b,
+        "Invalid activation: the lower bound %s exceeds the upper bound %s",
+        a,
+        b);
   }
 
   public static Activation clip(float low, float high) {
@@ -52,7 +57,10 @@ public record Activation(ActivationFunction function, float a, float b) implemen
   }
 
   private static Activation of(ActivationFunction function, float[] parameters, float fallback) {
-    return new Activation(function, parameters.length > 0 ? parameters[0] : fallback, parameters.length > 1 ? parameters[1] : fallback);
+    return new Activation(
+        function,
+        parameters.length > 0 ? parameters[0] : fallback,
+        parameters.length > 1 ? parameters[1] : fallback);
   }
 
   private static float[] parameters(String text, String list) {
@@ -69,6 +77,7 @@ public record Activation(ActivationFunction function, float a, float b) implemen
   }
 
   private static IllegalArgumentException invalid(String text) {
-    return new IllegalArgumentException("Invalid activation '" + text + "': expected one of " + NAMES);
+    return new IllegalArgumentException(
+        "Invalid activation '" + text + "': expected one of " + NAMES);
   }
 }

@@ -23,13 +23,20 @@ public enum Algorithm {
     return Optional.ofNullable(
         switch (this) {
           case AUTO, INDIRECT -> null;
-          case GEMM -> quantized && window.transposed() ? "it cannot sum a quantised transposed convolution exactly" : null;
+          case GEMM ->
+              quantized && window.transposed()
+                  ? "it cannot sum a quantised transposed convolution exactly"
+                  : null;
           case WINOGRAD -> winogradObstacle(window, channels, quantized);
-          case DEPTHWISE -> channels.inputsPerGroup() > 1 ? "each filter must read one channel, and these read " + channels.inputsPerGroup() : null;
+          case DEPTHWISE ->
+              channels.inputsPerGroup() > 1
+                  ? "each filter must read one channel, and these read " + channels.inputsPerGroup()
+                  : null;
         });
   }
 
-  private static @Nullable String winogradObstacle(Window window, Channels channels, boolean quantized) {
+  private static @Nullable String winogradObstacle(
+      Window window, Channels channels, boolean quantized) {
     Window.Axis y = window.y();
     Window.Axis x = window.x();
     String kernel = y.kernel() + "x" + x.kernel();

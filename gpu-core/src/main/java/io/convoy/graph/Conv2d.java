@@ -1,5 +1,8 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.require;
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.kernels.ActivationFunction;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.ElementType;
@@ -13,8 +16,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-import static io.convoy.tensor.Checks.requireInput;
 
 /**
  * A 2-D convolution (as in PyTorch, a correlation), with its bias and activation.
@@ -43,15 +44,22 @@ public record Conv2d(
     Shape shape = weights.shape();
     require(
         shape.extent(2) == window.y().kernel() && shape.extent(3) == window.x().kernel(),
-        "Invalid weights %s: the window is %sx%s", shape, window.y().kernel(), window.x().kernel());
+        "Invalid weights %s: the window is %sx%s",
+        shape,
+        window.y().kernel(),
+        window.x().kernel());
     require(
         groups >= 1 && shape.extent(0) % groups == 0,
-        "Invalid groups %s: it must be positive and divide the first extent of the weights %s", groups, shape);
+        "Invalid groups %s: it must be positive and divide the first extent of the weights %s",
+        groups,
+        shape);
     Channels channels = channels(shape, groups, window.transposed());
     if (bias != null) {
       require(
           bias.shape().rank() <= 1 && bias.size() == channels.outputs(),
-          "Invalid bias %s: it needs one value for each of the %s output channels", bias.shape(), channels.outputs());
+          "Invalid bias %s: it needs one value for each of the %s output channels",
+          bias.shape(),
+          channels.outputs());
     }
     Optional<String> obstacle = algorithm.obstacle(window, channels, requantization != null);
     require(obstacle.isEmpty(), "Cannot use algorithm %s: %s", algorithm, obstacle.orElse(""));
@@ -64,7 +72,8 @@ public record Conv2d(
   public static void requireFilters(Tensor weights) {
     require(
         weights.shape().rank() == 4 && weights.size() > 0,
-        "Invalid weights %s: expected four positive extents, [outputs, inputs, height, width]", weights.shape());
+        "Invalid weights %s: expected four positive extents, [outputs, inputs, height, width]",
+        weights.shape());
   }
 
   public Channels channels() {
@@ -78,7 +87,8 @@ public record Conv2d(
     }
     IntUnaryOperator filter = filterOf(weights.shape(), channels(), window);
     Tensor zeroPoints = requantization.weightZeroPoints();
-    return Tensor.generate(weights.shape(), i -> weights.get(i) - zeroPoints.forChannel(filter.applyAsInt(i)));
+    return Tensor.generate(
+        weights.shape(), i -> weights.get(i) - zeroPoints.forChannel(filter.applyAsInt(i)));
   }
 
   @Override
@@ -88,16 +98,26 @@ public record Conv2d(
     requireInput(
         shape.rank() == 3,
         "Invalid input shape %s: a convolution takes %s, with no batch axis",
-        shape, layout == Layout.CHW ? "[channels, height, width]" : "[height, width, channels]");
+        shape,
+        layout == Layout.CHW ? "[channels, height, width]" : "[height, width, channels]");
     int given = layout.channels(shape);
     requireInput(
         given == channels.inputs() || given == Shape.UNKNOWN,
         "Invalid input shape %s: it has %s channels, but weights %s in %s group(s) take %s",
-        shape, given, weights.shape(), groups, channels.inputs());
+        shape,
+        given,
+        weights.shape(),
+        groups,
+        channels.inputs());
     int height = window.overHeight(layout.height(shape)).output();
     int width = window.overWidth(layout.width(shape)).output();
-    requireInput((long) height * width <= MAX_PIXELS, "Invalid input shape %s: the output would exceed %s pixels", shape, MAX_PIXELS);
-    return new TensorType(layout.shape(channels.outputs(), height, width), outputQuantization(input));
+    requireInput(
+        (long) height * width <= MAX_PIXELS,
+        "Invalid input shape %s: the output would exceed %s pixels",
+        shape,
+        MAX_PIXELS);
+    return new TensorType(
+        layout.shape(channels.outputs(), height, width), outputQuantization(input));
   }
 
   @Override
@@ -108,18 +128,23 @@ public record Conv2d(
   private @Nullable Quantization outputQuantization(TensorType input) {
     Quantization given = input.quantization();
     if (given == null) {
-      requireInput(requantization == null, "Invalid input: requantize is set, but the input is not a quantised tensor");
+      requireInput(
+          requantization == null,
+          "Invalid input: requantize is set, but the input is not a quantised tensor");
       return null;
     }
     if (requantization == null) {
-      throw new BadInputException("Invalid input: a quantised tensor needs weight_scale, output_scale and requantize, or dequantize first");
+      throw new BadInputException(
+          "Invalid input: a quantised tensor needs weight_scale, output_scale and requantize, or dequantize first");
     }
     return requantization.output(given);
   }
 
   private static Channels channels(Shape weights, int groups, boolean transposed) {
     int grouped = weights.extent(1) * groups;
-    return transposed ? new Channels(weights.extent(0), grouped, groups) : new Channels(grouped, weights.extent(0), groups);
+    return transposed
+        ? new Channels(weights.extent(0), grouped, groups)
+        : new Channels(grouped, weights.extent(0), groups);
   }
 
   /** Maps the flat index of a weight to its output channel. */
@@ -133,27 +158,46 @@ public record Conv2d(
   }
 
   private static void requireQuantized(
-      Tensor weights, @Nullable Tensor bias, Activation activation, Requantization requantization, Channels channels, Window window) {
+      Tensor weights,
+      @Nullable Tensor bias,
+      Activation activation,
+      Requantization requantization,
+      Channels channels,
+      Window window) {
     require(
         activation.function() == ActivationFunction.CLIP,
         "Invalid activation %s: a quantised convolution takes only relu, relu6, bounded_relu or clip",
         activation.function().name().toLowerCase(Locale.ROOT));
-    for (Tensor values : List.of(requantization.weightScales(), requantization.weightZeroPoints())) {
+    for (Tensor values :
+        List.of(requantization.weightScales(), requantization.weightZeroPoints())) {
       require(
           values.size() == 1 || values.size() == channels.outputs(),
           "Invalid weight_scale or weight_zero_point of %s values: expected 1, or one for each of the %s output channels",
-          values.size(), channels.outputs());
+          values.size(),
+          channels.outputs());
     }
     if (bias != null) {
-      bias.values().forEach(value -> require(value == (int) value, "Invalid bias %s: a quantised convolution takes int32", value));
+      bias.values()
+          .forEach(
+              value ->
+                  require(
+                      value == (int) value,
+                      "Invalid bias %s: a quantised convolution takes int32",
+                      value));
     }
     IntUnaryOperator filter = filterOf(weights.shape(), channels, window);
     for (int i = 0; i < weights.size(); i++) {
       double weight = weights.get(i);
       double zero = requantization.weightZeroPoints().forChannel(filter.applyAsInt(i));
-      if (weight != (int) weight || zero != (int) zero || !(fit(ElementType.UINT8, weight, zero) || fit(ElementType.INT8, weight, zero))) {
+      if (weight != (int) weight
+          || zero != (int) zero
+          || !(fit(ElementType.UINT8, weight, zero) || fit(ElementType.INT8, weight, zero))) {
         throw new IllegalArgumentException(
-            "Invalid quantised weight " + weight + " with zero point " + zero + ": both must be uint8, or both int8");
+            "Invalid quantised weight "
+                + weight
+                + " with zero point "
+                + zero
+                + ": both must be uint8, or both int8");
       }
     }
   }

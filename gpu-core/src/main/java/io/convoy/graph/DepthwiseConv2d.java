@@ -1,8 +1,9 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
-import static io.convoy.tensor.Checks.requireInput;
 
 /**
  * A convolution with one group for each input channel, however many a row turns out to have.
@@ -17,9 +18,20 @@ public record DepthwiseConv2d(Conv2d template) implements Op {
     }
     requireInput(
         template.groups() % channels == 0,
-        "Invalid input shape %s: its %s channels must divide the %s filters of the depthwise weights", input.shape(), channels, template.groups());
+        "Invalid input shape %s: its %s channels must divide the %s filters of the depthwise weights",
+        input.shape(),
+        channels,
+        template.groups());
     return new Conv2d(
-        template.weights(), template.bias(), template.window(), channels, template.activation(), template.layout(), template.algorithm(), template.precision(), template.requantization());
+        template.weights(),
+        template.bias(),
+        template.window(),
+        channels,
+        template.activation(),
+        template.layout(),
+        template.algorithm(),
+        template.precision(),
+        template.requantization());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.TensorType;
@@ -7,7 +9,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
 
 /** The operators that one row passes through, in order. The engine adds the batch axis. */
 public record Graph(List<Op> ops) implements Serializable {
@@ -36,7 +37,9 @@ public record Graph(List<Op> ops) implements Serializable {
       try {
         type = ops.get(i).outputType(type);
       } catch (BadInputException e) {
-        throw ops.size() == 1 ? e : new BadInputException("Layer " + (i + 1) + ": " + e.getMessage(), e);
+        throw ops.size() == 1
+            ? e
+            : new BadInputException("Layer " + (i + 1) + ": " + e.getMessage(), e);
       }
     }
     return type;

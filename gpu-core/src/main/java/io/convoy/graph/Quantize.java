@@ -1,8 +1,9 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.TensorType;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** {@code q = clamp(round(x / scale) + zeroPoint)}, ties to even. NaN becomes the zero point. */
 public record Quantize(Quantization quantization) implements Op {

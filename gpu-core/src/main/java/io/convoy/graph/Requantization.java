@@ -1,10 +1,11 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.Tensor;
 import java.io.Serializable;
 import java.util.stream.DoubleStream;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * What a convolution of a quantised tensor needs beyond its weights. The output has the input's
@@ -12,7 +13,8 @@ import static io.convoy.tensor.Checks.require;
  *
  * @param weightScales one for all filters, or one for each; likewise {@code weightZeroPoints}
  */
-public record Requantization(Tensor weightScales, Tensor weightZeroPoints, float outputScale, int outputZeroPoint, Mode mode)
+public record Requantization(
+    Tensor weightScales, Tensor weightZeroPoints, float outputScale, int outputZeroPoint, Mode mode)
     implements Serializable {
 
   /** Whose arithmetic brings the int32 sum to the output's scale. They differ by at most 1. */
@@ -27,8 +29,16 @@ public record Requantization(Tensor weightScales, Tensor weightZeroPoints, float
 
   public Requantization {
     DoubleStream.concat(weightScales.values(), DoubleStream.of(outputScale))
-        .forEach(scale -> require(scale > 0 && Double.isFinite(scale), "Invalid scale %s: it must be positive and finite", (float) scale));
-    require(outputZeroPoint >= -128 && outputZeroPoint <= 255, "Invalid output_zero_point %s: it must fit in uint8 or int8", outputZeroPoint);
+        .forEach(
+            scale ->
+                require(
+                    scale > 0 && Double.isFinite(scale),
+                    "Invalid scale %s: it must be positive and finite",
+                    (float) scale));
+    require(
+        outputZeroPoint >= -128 && outputZeroPoint <= 255,
+        "Invalid output_zero_point %s: it must fit in uint8 or int8",
+        outputZeroPoint);
   }
 
   public Quantization output(Quantization input) {

@@ -1,18 +1,20 @@
 package io.convoy.graph;
 
-import io.convoy.tensor.Shape;
-import java.io.Serializable;
-import java.util.List;
 import static io.convoy.kernels.Ints.ceilDiv;
 import static io.convoy.tensor.Checks.require;
 import static io.convoy.tensor.Checks.requireInput;
+
+import io.convoy.tensor.Shape;
+import java.io.Serializable;
+import java.util.List;
 
 /**
  * How a kernel moves over an image.
  *
  * @param transposed whether input pixels are spread over the output instead; padding then crops it
  */
-public record Window(Axis y, Axis x, Padding padding, Rounding rounding, boolean transposed) implements Serializable {
+public record Window(Axis y, Axis x, Padding padding, Rounding rounding, boolean transposed)
+    implements Serializable {
   /** Bounds every stride, dilation and padding, so that index arithmetic cannot overflow. */
   public static final int MAX_STEP = 1 << 14;
 
@@ -35,7 +37,9 @@ public record Window(Axis y, Axis x, Padding padding, Rounding rounding, boolean
    *
    * @param outputPadding extra size at the end of a transposed convolution's output
    */
-  public record Axis(int kernel, int stride, int dilation, int padBefore, int padAfter, int outputPadding) implements Serializable {
+  public record Axis(
+      int kernel, int stride, int dilation, int padBefore, int padAfter, int outputPadding)
+      implements Serializable {
     public Axis {
       requireWithin("kernel size", kernel, 1);
       requireWithin("stride", stride, 1);
@@ -44,7 +48,8 @@ public record Window(Axis y, Axis x, Padding padding, Rounding rounding, boolean
       requireWithin("padding", padAfter, 0);
       require(
           outputPadding >= 0 && outputPadding < Math.max(stride, dilation),
-          "Invalid output_padding %s: it must be at least 0, and less than the stride or the dilation", outputPadding);
+          "Invalid output_padding %s: it must be at least 0, and less than the stride or the dilation",
+          outputPadding);
     }
 
     /** The distance that the dilated kernel covers. */
@@ -53,17 +58,30 @@ public record Window(Axis y, Axis x, Padding padding, Rounding rounding, boolean
     }
 
     private static void requireWithin(String name, int value, int least) {
-      require(value >= least && value <= MAX_STEP, "Invalid %s %s: it must be from %s to %s", name, value, least, MAX_STEP);
+      require(
+          value >= least && value <= MAX_STEP,
+          "Invalid %s %s: it must be from %s to %s",
+          name,
+          value,
+          least,
+          MAX_STEP);
     }
   }
 
   /** An axis laid over an input of a known size. */
-  public record Placed(int input, int output, int kernel, int stride, int dilation, int padBefore) {}
+  public record Placed(
+      int input, int output, int kernel, int stride, int dilation, int padBefore) {}
 
   public Window {
-    require(transposed || y.outputPadding + x.outputPadding == 0, "Invalid output_padding: it applies only to a transposed convolution");
-    require(!transposed || rounding == Rounding.FLOOR, "Invalid rounding ceil: a transposed convolution's size needs no rounding");
-    require(padding == Padding.EXPLICIT || y.outputPadding + x.outputPadding == 0, "Invalid output_padding: padding 'same' already fixes the output's size");
+    require(
+        transposed || y.outputPadding + x.outputPadding == 0,
+        "Invalid output_padding: it applies only to a transposed convolution");
+    require(
+        !transposed || rounding == Rounding.FLOOR,
+        "Invalid rounding ceil: a transposed convolution's size needs no rounding");
+    require(
+        padding == Padding.EXPLICIT || y.outputPadding + x.outputPadding == 0,
+        "Invalid output_padding: padding 'same' already fixes the output's size");
   }
 
   public int taps() {
@@ -88,10 +106,17 @@ public record Window(Axis y, Axis x, Padding padding, Rounding rounding, boolean
           transposed
               ? "Invalid input %s %s: padding %s crops away all that a kernel spanning %s produces"
               : "Invalid input %s %s: with padding %s, it is smaller than the kernel, which spans %s",
-          name, input, List.of(axis.padBefore, axis.padAfter), axis.span());
-      requireInput(output < 1 << 30, "Invalid input %s %s: the output's would be %s", name, input, output);
+          name,
+          input,
+          List.of(axis.padBefore, axis.padAfter),
+          axis.span());
+      requireInput(
+          output < 1 << 30, "Invalid input %s %s: the output's would be %s", name, input, output);
       if (padding == Padding.SAME) {
-        long overhang = transposed ? axis.span() - axis.stride : (output - 1) * axis.stride + axis.span() - input;
+        long overhang =
+            transposed
+                ? axis.span() - axis.stride
+                : (output - 1) * axis.stride + axis.span() - input;
         before = Math.max(0, overhang) / 2;
       }
     }

@@ -1,5 +1,7 @@
 package io.convoy.image;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.tensor.BadInputException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -12,7 +14,6 @@ import javax.imageio.ImageReader;
 import javax.imageio.stream.ImageInputStream;
 import javax.imageio.stream.MemoryCacheImageInputStream;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.requireInput;
 
 /**
  * Decodes JPEG, PNG, TIFF, BMP and GIF on the host. EXIF orientation is applied; ICC profiles are
@@ -22,7 +23,8 @@ import static io.convoy.tensor.Checks.requireInput;
  */
 public record ImageDecoder(long maxPixels) {
   // ImageIO only warns of these, and fills what is missing with grey.
-  private static final Pattern DAMAGE = Pattern.compile("(?i)truncated|premature end|bad huffman code|instead of RST");
+  private static final Pattern DAMAGE =
+      Pattern.compile("(?i)truncated|premature end|bad huffman code|instead of RST");
 
   /**
    * Decodes a file's content.
@@ -32,10 +34,13 @@ public record ImageDecoder(long maxPixels) {
   public Pixels decode(byte[] file) {
     requireInput(file.length > 0, "Cannot read the image: the file is empty");
     JpegHeader jpeg = JpegHeader.isJpeg(file) ? JpegHeader.parse(file) : null;
-    try (ImageInputStream in = new MemoryCacheImageInputStream(new ByteArrayInputStream(jpeg == null ? file : jpeg.withoutProfile()))) {
+    try (ImageInputStream in =
+        new MemoryCacheImageInputStream(
+            new ByteArrayInputStream(jpeg == null ? file : jpeg.withoutProfile()))) {
       ImageReader reader = readerFor(in);
       try {
-        return read(reader, jpeg).oriented(jpeg == null ? Orientation.inFile(file) : jpeg.orientation());
+        return read(reader, jpeg)
+            .oriented(jpeg == null ? Orientation.inFile(file) : jpeg.orientation());
       } finally {
         reader.dispose();
       }
@@ -46,7 +51,9 @@ public record ImageDecoder(long maxPixels) {
       if (e.getCause() instanceof OutOfMemoryError error) {
         throw error;
       }
-      throw new BadInputException("Cannot read the image: it is damaged or of an unsupported kind (" + e.getMessage() + ")", e);
+      throw new BadInputException(
+          "Cannot read the image: it is damaged or of an unsupported kind (" + e.getMessage() + ")",
+          e);
     }
   }
 
@@ -55,12 +62,18 @@ public record ImageDecoder(long maxPixels) {
     requireInput(
         pixels <= maxPixels,
         "Cannot read the image: %s x %s pixels exceed the limit of %s (spark.convoy.image.maxPixels)",
-        reader.getWidth(0), reader.getHeight(0), maxPixels);
+        reader.getWidth(0),
+        reader.getHeight(0),
+        maxPixels);
     List<String> warnings = new ArrayList<>();
     reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
-    Pixels image = jpeg != null && jpeg.components() == 4 ? Rasters.ofCmykJpeg(reader.readRaster(0, null), jpeg.adobeTransform()) : Rasters.of(reader.read(0));
+    Pixels image =
+        jpeg != null && jpeg.components() == 4
+            ? Rasters.ofCmykJpeg(reader.readRaster(0, null), jpeg.adobeTransform())
+            : Rasters.of(reader.read(0));
     for (String warning : warnings) {
-      requireInput(!DAMAGE.matcher(warning).find(), "Cannot read the image: it is damaged (%s)", warning);
+      requireInput(
+          !DAMAGE.matcher(warning).find(), "Cannot read the image: it is damaged (%s)", warning);
     }
     return image;
   }
@@ -70,7 +83,8 @@ public record ImageDecoder(long maxPixels) {
     ImageReader reader = readers.hasNext() ? readers.next() : null;
     // WBMP has no signature, so its reader claims all sorts of files.
     if (reader == null || reader.getFormatName().equalsIgnoreCase("wbmp")) {
-      throw new BadInputException("Cannot read the image: it is not a JPEG, PNG, TIFF, BMP or GIF file");
+      throw new BadInputException(
+          "Cannot read the image: it is not a JPEG, PNG, TIFF, BMP or GIF file");
     }
     reader.setInput(in, true, true);
     return reader;

@@ -1,11 +1,12 @@
 package io.convoy.image;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Set;
-import static io.convoy.tensor.Checks.requireInput;
 
 /**
  * The segments of a JPEG file before its first scan.
@@ -34,10 +35,12 @@ record JpegHeader(int components, int adobeTransform, int orientation, byte[] wi
     int at = 2;
     while (true) {
       // Fill bytes and stray data between segments are passed over, as libjpeg does.
-      while (at + 1 < file.length && (file[at] != (byte) 0xFF || file[at + 1] == (byte) 0xFF || file[at + 1] == 0)) {
+      while (at + 1 < file.length
+          && (file[at] != (byte) 0xFF || file[at + 1] == (byte) 0xFF || file[at + 1] == 0)) {
         at++;
       }
-      requireInput(at + 4 <= file.length, "Cannot read the JPEG image: it ends before its pixels begin");
+      requireInput(
+          at + 4 <= file.length, "Cannot read the JPEG image: it ends before its pixels begin");
       int marker = Byte.toUnsignedInt(file[at + 1]);
       if (marker == SCAN) {
         kept.write(file, at, file.length - at);
@@ -45,12 +48,17 @@ record JpegHeader(int components, int adobeTransform, int orientation, byte[] wi
       }
       int length = Short.toUnsignedInt(ByteBuffer.wrap(file).getShort(at + 2)) - 2;
       int body = at + 4;
-      requireInput(length >= 0 && body + length <= file.length, "Cannot read the JPEG image: it ends before its pixels begin");
+      requireInput(
+          length >= 0 && body + length <= file.length,
+          "Cannot read the JPEG image: it ends before its pixels begin");
       if (FRAMES.contains(marker) && length >= 6) {
         components = file[body + 5];
       } else if (marker == APP14_ADOBE && length >= 12 && startsWith(file, body, "Adobe")) {
         adobeTransform = file[body + 11];
-      } else if (marker == APP1_EXIF && orientation == 0 && length > 6 && startsWith(file, body, "Exif\0")) {
+      } else if (marker == APP1_EXIF
+          && orientation == 0
+          && length > 6
+          && startsWith(file, body, "Exif\0")) {
         orientation = Orientation.inExif(Arrays.copyOfRange(file, body + 6, body + length));
       }
       if (marker != APP2_PROFILE) {

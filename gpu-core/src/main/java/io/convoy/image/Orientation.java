@@ -1,15 +1,14 @@
 package io.convoy.image;
 
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.util.Objects;
-
 import com.drew.imaging.ImageMetadataReader;
 import com.drew.imaging.ImageProcessingException;
 import com.drew.lang.ByteArrayReader;
 import com.drew.metadata.Metadata;
 import com.drew.metadata.exif.ExifIFD0Directory;
 import com.drew.metadata.exif.ExifReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Objects;
 
 /** Reads EXIF orientation. Metadata that is absent or damaged means upright, as in viewers. */
 final class Orientation {
@@ -33,6 +32,8 @@ final class Orientation {
 
   private static int of(Metadata metadata) {
     ExifIFD0Directory directory = metadata.getFirstDirectoryOfType(ExifIFD0Directory.class);
-    return Objects.requireNonNullElse(directory == null ? null : directory.getInteger(ExifIFD0Directory.TAG_ORIENTATION), UPRIGHT);
+    return Objects.requireNonNullElse(
+        directory == null ? null : directory.getInteger(ExifIFD0Directory.TAG_ORIENTATION),
+        UPRIGHT);
   }
 }

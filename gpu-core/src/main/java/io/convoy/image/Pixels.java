@@ -1,7 +1,8 @@
 package io.convoy.image;
 
-import java.util.Set;
 import static io.convoy.tensor.Checks.requireInput;
+
+import java.util.Set;
 
 /** An 8-bit image, row by row from the top. */
 @SuppressWarnings("ArrayRecordComponent") // Images are too large to copy defensively.
@@ -9,7 +10,11 @@ public record Pixels(int height, int width, PixelOrder order, byte[] data) {
   public Pixels {
     requireInput(
         height > 0 && width > 0 && (long) height * width * order.bytes() == data.length,
-        "Invalid image: %s bytes do not make %s x %s pixels of %s channel(s)", data.length, height, width, order.bytes());
+        "Invalid image: %s bytes do not make %s x %s pixels of %s channel(s)",
+        data.length,
+        height,
+        width,
+        order.bytes());
   }
 
   /** The picture as it is meant to be seen, given its EXIF orientation. */
@@ -23,8 +28,11 @@ public record Pixels(int height, int width, PixelOrder order, byte[] data) {
     int size = order.bytes();
     int columnStep = reversesColumns ? -size : size;
     int rowStep = (reversesRows ? -width : width) * size;
-    int origin = ((reversesRows ? height - 1 : 0) * width + (reversesColumns ? width - 1 : 0)) * size;
-    Pixels turned = new Pixels(swapsAxes ? width : height, swapsAxes ? height : width, order, new byte[data.length]);
+    int origin =
+        ((reversesRows ? height - 1 : 0) * width + (reversesColumns ? width - 1 : 0)) * size;
+    Pixels turned =
+        new Pixels(
+            swapsAxes ? width : height, swapsAxes ? height : width, order, new byte[data.length]);
     int to = 0;
     for (int y = 0; y < turned.height; y++) {
       int from = origin + y * (swapsAxes ? columnStep : rowStep);

@@ -1,5 +1,7 @@
 package io.convoy.image;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
@@ -8,7 +10,6 @@ import java.awt.image.DataBufferByte;
 import java.awt.image.IndexColorModel;
 import java.awt.image.Raster;
 import java.util.Arrays;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** Takes the stored samples out of Java's images, with no colour management. */
 final class Rasters {
@@ -21,7 +22,11 @@ final class Rasters {
     int type = image.getType();
     if (type == BufferedImage.TYPE_3BYTE_BGR || type == BufferedImage.TYPE_BYTE_GRAY) {
       byte[] data = ((DataBufferByte) raster.getDataBuffer()).getData();
-      return new Pixels(image.getHeight(), image.getWidth(), type == BufferedImage.TYPE_3BYTE_BGR ? PixelOrder.BGR : PixelOrder.GREY, data);
+      return new Pixels(
+          image.getHeight(),
+          image.getWidth(),
+          type == BufferedImage.TYPE_3BYTE_BGR ? PixelOrder.BGR : PixelOrder.GREY,
+          data);
     }
     ColorModel model = image.getColorModel();
     if (model instanceof IndexColorModel palette) {
@@ -36,13 +41,25 @@ final class Rasters {
     if (model.getColorSpace().getType() == ColorSpace.TYPE_CMYK) {
       return convert(
           raster,
-          (s, at) -> underKey(255 - scale(s[at], most[0]), 255 - scale(s[at + 1], most[1]), 255 - scale(s[at + 2], most[2]), 255 - scale(s[at + 3], most[3])));
+          (s, at) ->
+              underKey(
+                  255 - scale(s[at], most[0]),
+                  255 - scale(s[at + 1], most[1]),
+                  255 - scale(s[at + 2], most[2]),
+                  255 - scale(s[at + 3], most[3])));
     }
     requireInput(
         (colours == 1 || colours == 3) && raster.getNumBands() == model.getNumComponents(),
-        "Cannot read the image as RGB: it has %s bands", raster.getNumBands());
+        "Cannot read the image as RGB: it has %s bands",
+        raster.getNumBands());
     int next = colours == 1 ? 0 : 1;
-    return convert(raster, (s, at) -> pack(scale(s[at], most[0]), scale(s[at + next], most[next]), scale(s[at + 2 * next], most[2 * next])));
+    return convert(
+        raster,
+        (s, at) ->
+            pack(
+                scale(s[at], most[0]),
+                scale(s[at + next], most[next]),
+                scale(s[at + 2 * next], most[2 * next])));
   }
 
   /** A four-channel JPEG, whose inks are stored inverted. */
@@ -55,7 +72,11 @@ final class Rasters {
         (s, at) -> {
           double blue = s[at + 1] - 128;
           double red = s[at + 2] - 128;
-          return underKey(255 - clamp(s[at] + 1.402 * red), 255 - clamp(s[at] - 0.34414 * blue - 0.71414 * red), 255 - clamp(s[at] + 1.772 * blue), s[at + 3]);
+          return underKey(
+              255 - clamp(s[at] + 1.402 * red),
+              255 - clamp(s[at] - 0.34414 * blue - 0.71414 * red),
+              255 - clamp(s[at] + 1.772 * blue),
+              s[at + 3]);
         });
   }
 

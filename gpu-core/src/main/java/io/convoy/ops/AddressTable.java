@@ -18,17 +18,36 @@ final class AddressTable implements AutoCloseable {
   AddressTable(Queue queue, ConvProblem problem) {
     y = problem.y();
     x = problem.x();
-    int length = Math.toIntExact((long) y.output() * y.kernel() + (long) x.output() * x.kernel() + Format.pitchOf(problem.channels().inputs()));
+    int length =
+        Math.toIntExact(
+            (long) y.output() * y.kernel()
+                + (long) x.output() * x.kernel()
+                + Format.pitchOf(problem.channels().inputs()));
     Arguments arguments = new Arguments().ints(length, problem.window().transposed() ? 1 : 0);
     for (Window.Placed axis : List.of(y, x)) {
-      arguments.ints(axis.input(), axis.output(), axis.kernel(), axis.stride(), axis.dilation(), axis.padBefore());
+      arguments.ints(
+          axis.input(),
+          axis.output(),
+          axis.kernel(),
+          axis.stride(),
+          axis.dilation(),
+          axis.padBefore());
     }
-    entries = queue.produce(4L * length, queue.context().kernel(Kernels.addressTable(), "fill_address_table"), Grid.covering(length), arguments);
+    entries =
+        queue.produce(
+            4L * length,
+            queue.context().kernel(Kernels.addressTable(), "fill_address_table"),
+            Grid.covering(length),
+            arguments);
   }
 
   /** The {@code GATHER_PARAMETERS} of {@code gather.cl}. */
   Arguments gather(Region input, int pitch, int depth) {
-    return new Arguments().region(input).ints(pitch, y.input() * x.input()).buffer(entries).ints(y.output(), x.output(), y.kernel(), x.kernel(), depth);
+    return new Arguments()
+        .region(input)
+        .ints(pitch, y.input() * x.input())
+        .buffer(entries)
+        .ints(y.output(), x.output(), y.kernel(), x.kernel(), depth);
   }
 
   /** The same for a matrix that needs no table, because each row is one pixel. */

@@ -25,7 +25,9 @@ public enum Arithmetic {
 
   /** The arithmetic whose kernels serve this one on a target. */
   public Arithmetic computedOn(Target target) {
-    return (this == TF32 && !target.hasTensorCores()) || (this == FP16 && target.isCpu()) ? FP32 : this;
+    return (this == TF32 && !target.hasTensorCores()) || (this == FP16 && target.isCpu())
+        ? FP32
+        : this;
   }
 
   Operands operands() {

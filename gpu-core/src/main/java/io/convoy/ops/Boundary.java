@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+
 import io.convoy.kernels.Access;
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Kernels;
@@ -9,7 +11,6 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /** Converts between plain arrays and device tensors, on the device. */
 public final class Boundary {
@@ -29,7 +30,10 @@ public final class Boundary {
           case INT8 -> Kernels.Plain.CHAR;
           case INT32 -> throw new IllegalArgumentException("Cannot move int32 rows to the device");
         };
-    source = Kernels.boundary(Access.widest(context.target(), format.pitch(), format.storage(), format.storage()), element);
+    source =
+        Kernels.boundary(
+            Access.widest(context.target(), format.pitch(), format.storage(), format.storage()),
+            element);
     context.kernel(source, "import_rows"); // Starts the build.
   }
 
@@ -39,22 +43,33 @@ public final class Boundary {
   }
 
   /** Reads rows at the 32-bit byte offsets in {@code starts}, from its entry {@code first} on. */
-  public void importRows(Queue queue, Region from, DeviceBuffer starts, int first, Region to, int rows) {
+  public void importRows(
+      Queue queue, Region from, DeviceBuffer starts, int first, Region to, int rows) {
     importRows(queue, from, new Arguments().buffer(starts).ints(first), to, rows);
   }
 
   /** Writes rows one after another. */
   public void exportRows(Queue queue, Region from, Region to, int rows) {
-    queue.launch(context.kernel(source, "export_rows"), grid(rows), plainArguments(to).region(from).ints(format.pitch()));
+    queue.launch(
+        context.kernel(source, "export_rows"),
+        grid(rows),
+        plainArguments(to).region(from).ints(format.pitch()));
   }
 
   private void importRows(Queue queue, Region from, Arguments starts, Region to, int rows) {
     Region firstChannel = from.plus((long) plain.firstChannel() * plain.type().bytes());
-    queue.launch(context.kernel(source, "import_rows"), grid(rows), plainArguments(firstChannel).then(starts).region(to).ints(format.pitch()));
+    queue.launch(
+        context.kernel(source, "import_rows"),
+        grid(rows),
+        plainArguments(firstChannel).then(starts).region(to).ints(format.pitch()));
   }
 
   private Arguments plainArguments(Region region) {
-    return new Arguments().region(region).ints(plain.pixelStride(), plain.channelStride()).floats(plain.zeroPoint()).ints(format.pixels(), format.channels());
+    return new Arguments()
+        .region(region)
+        .ints(plain.pixelStride(), plain.channelStride())
+        .floats(plain.zeroPoint())
+        .ints(format.pixels(), format.channels());
   }
 
   private Grid grid(int rows) {

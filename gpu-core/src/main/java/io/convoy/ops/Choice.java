@@ -1,9 +1,10 @@
 package io.convoy.ops;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * How to run a convolution.
@@ -14,11 +15,15 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
   public Choice {
     require(algorithm != Algorithm.AUTO, "Invalid choice: it must name an algorithm");
     require(
-        algorithm == Algorithm.WINOGRAD ? winogradTile == 2 || winogradTile == 4 : winogradTile == 0,
+        algorithm == Algorithm.WINOGRAD
+            ? winogradTile == 2 || winogradTile == 4
+            : winogradTile == 0,
         "Invalid choice: winograd, and nothing else, takes a tile of 2 or 4");
     require(
         tile instanceof Tile.Patch == (algorithm == Algorithm.DEPTHWISE),
-        "Invalid choice: %s cannot use the tile %s", algorithm, tile.text());
+        "Invalid choice: %s cannot use the tile %s",
+        algorithm,
+        tile.text());
   }
 
   public static Choice of(Algorithm algorithm, Tile tile) {
@@ -31,7 +36,7 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
         && tile.runsOn(target)
         && (!(tile instanceof Tile.TensorCore) || suitsTensorCores(problem))
         && switch (algorithm) {
-          case WINOGRAD -> Winograd.serves(this, problem);
+          case WINOGRAD -> WinogradTiling.of(problem, target, winogradTile).exists();
           case DEPTHWISE -> Depthwise.serves((Tile.Patch) tile, problem);
           default -> true;
         };
@@ -54,6 +59,8 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
   private boolean suitsTensorCores(ConvProblem problem) {
     int outputs = problem.channels().outputs();
     return problem.arithmetic() != Arithmetic.FP32
-        || (algorithm != Algorithm.WINOGRAD && outputs > 16 && (long) outputs * problem.outputPixels() >= 64);
+        || (algorithm != Algorithm.WINOGRAD
+            && outputs > 16
+            && (long) outputs * problem.outputPixels() >= 64);
   }
 }

@@ -9,9 +9,15 @@ import io.convoy.tensor.Shape;
 import java.util.stream.Stream;
 
 /** A convolution without its weights, over rows of one size: all that a {@link Choice} rests on. */
-public record ConvProblem(Window window, Channels channels, Arithmetic arithmetic, int height, int width) {
+public record ConvProblem(
+    Window window, Channels channels, Arithmetic arithmetic, int height, int width) {
   public static ConvProblem of(Conv2d conv, Shape input) {
-    return new ConvProblem(conv.window(), conv.channels(), Arithmetic.of(conv), conv.layout().height(input), conv.layout().width(input));
+    return new ConvProblem(
+        conv.window(),
+        conv.channels(),
+        Arithmetic.of(conv),
+        conv.layout().height(input),
+        conv.layout().width(input));
   }
 
   public Window.Placed y() {
@@ -36,7 +42,13 @@ public record ConvProblem(Window window, Channels channels, Arithmetic arithmeti
 
   /** Whether each output pixel reads just the input pixel in the same place. */
   public boolean isPointwise() {
-    return Stream.of(y(), x()).allMatch(axis -> axis.kernel() == 1 && axis.stride() == 1 && axis.padBefore() == 0 && axis.input() == axis.output());
+    return Stream.of(y(), x())
+        .allMatch(
+            axis ->
+                axis.kernel() == 1
+                    && axis.stride() == 1
+                    && axis.padBefore() == 0
+                    && axis.input() == axis.output());
   }
 
   public boolean allows(Algorithm algorithm) {

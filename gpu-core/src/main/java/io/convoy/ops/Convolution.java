@@ -1,14 +1,16 @@
 package io.convoy.ops;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
+import io.convoy.runtime.Context;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.TensorType;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * A convolution configured for one row shape on one device.
@@ -36,7 +38,7 @@ public final class Convolution implements AutoCloseable {
     Epilogue epilogue = Epilogue.of(conv, input, problem.output(target));
     Method method =
         switch (choice.algorithm()) {
-          case WINOGRAD -> new Winograd(queue.context(), problem, choice, epilogue);
+          case WINOGRAD -> byWinograd(queue.context(), problem, choice, epilogue);
           case DEPTHWISE -> new Depthwise(queue, problem, (Tile.Patch) choice.tile(), epilogue);
           default -> byMatrixProduct(queue, problem, choice, epilogue);
         };
@@ -58,9 +60,13 @@ public final class Convolution implements AutoCloseable {
   /** Reshapes, transforms and packs the weights and bias of {@code conv}, on the device. */
   public PreparedWeights prepare(Queue queue, Conv2d conv) {
     require(
-        conv.channels().equals(problem.channels()) && conv.window().equals(problem.window()) && Arithmetic.of(conv) == problem.arithmetic(),
-        "Cannot bind %s: its shape, window or precision differs from the configured convolution's", conv);
-    try (DeviceBuffer matrix = WeightsReshape.forConvolution(queue, conv, method.matrixChannels(problem.channels()))) {
+        conv.channels().equals(problem.channels())
+            && conv.window().equals(problem.window())
+            && Arithmetic.of(conv) == problem.arithmetic(),
+        "Cannot bind %s: its shape, window or precision differs from the configured convolution's",
+        conv);
+    try (DeviceBuffer matrix =
+        WeightsReshape.forConvolution(queue, conv, method.matrixChannels(problem.channels()))) {
       DeviceBuffer packed = method.pack(queue, matrix);
       try {
         PreparedWeights prepared = new PreparedWeights(packed, epilogue.uploadBias(queue, conv));
@@ -84,11 +90,22 @@ public final class Convolution implements AutoCloseable {
     epilogue.close();
   }
 
-  private static Method byMatrixProduct(Queue queue, ConvProblem problem, Choice choice, Epilogue epilogue) {
+  private static Method byWinograd(
+      Context context, ConvProblem problem, Choice choice, Epilogue epilogue) {
+    WinogradTiling tiling = WinogradTiling.of(problem, context.target(), choice.winogradTile());
+    return choice.tile() instanceof Tile.Cpu cpu && FusedWinograd.suits(tiling)
+        ? new FusedWinograd(context, tiling, cpu, epilogue)
+        : new Winograd(context, tiling, (Tile.Matrix) choice.tile(), epilogue);
+  }
+
+  private static Method byMatrixProduct(
+      Queue queue, ConvProblem problem, Choice choice, Epilogue epilogue) {
     Tile.Matrix tile = (Tile.Matrix) choice.tile();
     if (choice.algorithm() == Algorithm.INDIRECT || problem.isPointwise()) {
       return new Indirect(queue, problem, tile, epilogue);
     }
-    return problem.window().transposed() ? new TransposedGemm(queue, problem, tile, epilogue) : new Gemm(queue, problem, tile, epilogue);
+    return problem.window().transposed()
+        ? new TransposedGemm(queue, problem, tile, epilogue)
+        : new Gemm(queue, problem, tile, epilogue);
   }
 }

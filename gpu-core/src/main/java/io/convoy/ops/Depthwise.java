@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+
 import io.convoy.graph.Channels;
 import io.convoy.graph.Window;
 import io.convoy.kernels.Access;
@@ -14,7 +16,6 @@ import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /**
  * Depthwise convolution. A patch of more than one pixel selects the kernel that is specialised for
@@ -48,10 +49,24 @@ final class Depthwise implements Method {
     Channels channels = problem.channels();
     KernelSource source =
         isTiled(patch)
-            ? Kernels.tiledDepthwise(access, epilogue.kind(target), patch, new Kernels.Sweep(y.kernel(), y.stride()), new Kernels.Sweep(x.kernel(), x.stride()))
+            ? Kernels.tiledDepthwise(
+                access,
+                epilogue.kind(target),
+                patch,
+                new Kernels.Sweep(y.kernel(), y.stride()),
+                new Kernels.Sweep(x.kernel(), x.stride()))
             : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());
     kernel = queue.context().kernel(source, "depthwise");
-    packing = new Packing(Kernels.panelPacker(), new Sets(matrixChannels(channels), 1), problem.window().taps(), 1, output.pitch(), false, output.pitch(), 1);
+    packing =
+        new Packing(
+            Kernels.panelPacker(),
+            new Sets(matrixChannels(channels), 1),
+            problem.window().taps(),
+            1,
+            output.pitch(),
+            false,
+            output.pitch(),
+            1);
     table = isTiled(patch) ? null : new AddressTable(queue, problem);
   }
 
@@ -60,7 +75,11 @@ final class Depthwise implements Method {
         || (problem.channels().outputsPerGroup() == 1
             && !problem.window().transposed()
             && Stream.of(problem.y(), problem.x())
-                .allMatch(axis -> axis.dilation() == 1 && axis.kernel() <= MAX_TILED_KERNEL && axis.stride() <= MAX_TILED_STRIDE));
+                .allMatch(
+                    axis ->
+                        axis.dilation() == 1
+                            && axis.kernel() <= MAX_TILED_KERNEL
+                            && axis.stride() <= MAX_TILED_STRIDE));
   }
 
   @Override
@@ -89,7 +108,8 @@ final class Depthwise implements Method {
     Arguments finish = epilogue.arguments(operation.output(), weights);
     long vectors = (long) operation.rows() * (output.pitch() / lanes);
     if (table == null) {
-      long patches = (long) ceilDiv(y.output(), patch.height()) * ceilDiv(x.output(), patch.width());
+      long patches =
+          (long) ceilDiv(y.output(), patch.height()) * ceilDiv(x.output(), patch.width());
       queue.launch(
           kernel,
           new Grid(patch.items(), ceilDiv(vectors * patches, patch.items()), 1, 1),
@@ -104,7 +124,8 @@ final class Depthwise implements Method {
       queue.launch(
           kernel,
           Grid.covering(vectors * output.pixels()),
-          table.gather(operation.input(), input.pitch(), output.pitch())
+          table
+              .gather(operation.input(), input.pitch(), output.pitch())
               .buffer(weights.packed())
               .ints(operation.rows() * output.pixels(), output.channels() / input.channels())
               .then(finish));

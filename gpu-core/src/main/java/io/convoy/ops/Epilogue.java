@@ -1,12 +1,13 @@
 package io.convoy.ops;
 
-import io.convoy.kernels.Target;
+import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Activation;
 import io.convoy.graph.Conv2d;
 import io.convoy.graph.Requantization;
 import io.convoy.kernels.ActivationFunction;
 import io.convoy.kernels.EpilogueKind;
+import io.convoy.kernels.Target;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
@@ -17,11 +18,9 @@ import io.convoy.tensor.TensorType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The host's side of {@code epilogue.cl}. */
 final class Epilogue implements AutoCloseable {
-  
 
   private final Format output;
   private final Activation activation;
@@ -41,17 +40,24 @@ final class Epilogue implements AutoCloseable {
     }
     Quantization given = requireNonNull(input.quantization());
     Quantization result = requantization.output(given);
-    Activation levels = Activation.clip(level(conv.activation().a(), result), level(conv.activation().b(), result));
+    Activation levels =
+        Activation.clip(level(conv.activation().a(), result), level(conv.activation().b(), result));
     return new Epilogue(output, levels, new Multipliers(requantization, given.scale()));
   }
 
   static Arguments plainArguments(Region output, int pitch) {
-    return new Arguments().region(output).ints(pitch, pitch).buffer(null).buffer(null).floats(Activation.IDENTITY.a(), Activation.IDENTITY.b());
+    return new Arguments()
+        .region(output)
+        .ints(pitch, pitch)
+        .buffer(null)
+        .buffer(null)
+        .floats(Activation.IDENTITY.a(), Activation.IDENTITY.b());
   }
 
   /** For products whose raw sums are wanted. */
   static EpilogueKind plainKind(Target target) {
-    return new EpilogueKind(ActivationFunction.CLIP, EpilogueKind.Requantization.NONE, target.isCpu());
+    return new EpilogueKind(
+        ActivationFunction.CLIP, EpilogueKind.Requantization.NONE, target.isCpu());
   }
 
   /** On a CPU the check for padding lanes costs less than a second program would. */
@@ -72,13 +78,20 @@ final class Epilogue implements AutoCloseable {
     ByteBuffer words = ByteBuffer.allocate(4 * output.pitch()).order(ByteOrder.LITTLE_ENDIAN);
     Tensor bias = conv.bias();
     for (int i = 0; bias != null && i < bias.size(); i++) {
-      words.putInt(4 * i, multipliers == null ? Float.floatToRawIntBits((float) bias.get(i)) : (int) bias.get(i));
+      words.putInt(
+          4 * i,
+          multipliers == null ? Float.floatToRawIntBits((float) bias.get(i)) : (int) bias.get(i));
     }
     return queue.upload(words);
   }
 
   Arguments arguments(Region to, PreparedWeights weights) {
-    return new Arguments().region(to).ints(output.pitch(), output.channels()).buffer(weights.bias()).buffer(scaling).floats(activation.a(), activation.b());
+    return new Arguments()
+        .region(to)
+        .ints(output.pitch(), output.channels())
+        .buffer(weights.bias())
+        .buffer(scaling)
+        .floats(activation.a(), activation.b());
   }
 
   @Override

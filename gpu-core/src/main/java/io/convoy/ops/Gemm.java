@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.roundUp;
+
 import io.convoy.kernels.Access;
 import io.convoy.kernels.Kernels;
 import io.convoy.kernels.Target;
@@ -8,7 +10,6 @@ import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
-import static io.convoy.kernels.Ints.roundUp;
 
 /** GEMM convolution: copies each window into a row of a column buffer, and multiplies that. */
 final class Gemm implements ProductMethod {
@@ -32,7 +33,8 @@ final class Gemm implements ProductMethod {
     int taps = problem.window().taps();
     setWidth = roundUp(taps * sets.inputs(), 8);
     access = Access.widest(target, setWidth, input.storage(), input.storage());
-    toColumns = queue.context().kernel(Kernels.imageToColumns(access, sets.inputs()), "image_to_columns");
+    toColumns =
+        queue.context().kernel(Kernels.imageToColumns(access, sets.inputs()), "image_to_columns");
     product =
         new MatrixProduct(
             queue.context(),
@@ -50,7 +52,8 @@ final class Gemm implements ProductMethod {
 
   @Override
   public long workspaceBytes(int rows) {
-    return Method.mostInChunk(target, (long) rows * output.pixels(), bytesPerWindow()) * bytesPerWindow();
+    return Method.mostInChunk(target, (long) rows * output.pixels(), bytesPerWindow())
+        * bytesPerWindow();
   }
 
   @Override
@@ -63,9 +66,17 @@ final class Gemm implements ProductMethod {
       queue.launch(
           toColumns,
           Grid.covering((long) count * setWidth / access.lanes(), sets.count(), 1),
-          table.gather(operation.input(), input.pitch(), sets.inputs()).region(operation.workspace()).ints(first, count, setWidth));
+          table
+              .gather(operation.input(), input.pitch(), sets.inputs())
+              .region(operation.workspace())
+              .ints(first, count, setWidth));
       Region to = operation.output().plus((long) first * output.pitch() * output.storage().bytes());
-      product.run(queue, AddressTable.identity(operation.workspace(), sets.count() * setWidth, depth), weights.packed(), count, epilogue.arguments(to, weights));
+      product.run(
+          queue,
+          AddressTable.identity(operation.workspace(), sets.count() * setWidth, depth),
+          weights.packed(),
+          count,
+          epilogue.arguments(to, weights));
     }
   }
 

@@ -27,7 +27,8 @@ final class Indirect implements ProductMethod {
             queue.context(),
             tile,
             new MatrixProduct.Weights(sets, problem.window().taps(), depth, false),
-            MatrixProduct.Numbers.of(problem, target, problem.output(target).storage(), epilogue.kind(target)),
+            MatrixProduct.Numbers.of(
+                problem, target, problem.output(target).storage(), epilogue.kind(target)),
             !problem.isPointwise());
     table = problem.isPointwise() ? null : new AddressTable(queue, problem);
   }
@@ -39,8 +40,16 @@ final class Indirect implements ProductMethod {
 
   @Override
   public void run(Queue queue, PreparedWeights weights, Operation operation) {
-    Arguments gather = table == null ? AddressTable.identity(operation.input(), inputPitch, depth) : table.gather(operation.input(), inputPitch, depth);
-    product.run(queue, gather, weights.packed(), operation.rows() * outputPixels, epilogue.arguments(operation.output(), weights));
+    Arguments gather =
+        table == null
+            ? AddressTable.identity(operation.input(), inputPitch, depth)
+            : table.gather(operation.input(), inputPitch, depth);
+    product.run(
+        queue,
+        gather,
+        weights.packed(),
+        operation.rows() * outputPixels,
+        epilogue.arguments(operation.output(), weights));
   }
 
   @Override

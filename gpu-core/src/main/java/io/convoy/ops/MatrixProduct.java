@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+
 import io.convoy.kernels.Access;
 import io.convoy.kernels.EpilogueKind;
 import io.convoy.kernels.MatrixCore;
@@ -13,7 +15,6 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /** Launches the matrix core over weights of one layout. */
 final class MatrixProduct {
@@ -37,13 +38,20 @@ final class MatrixProduct {
    *
    * @param delicate whether later steps magnify the product's rounding errors
    */
-  record Numbers(Storage input, Operands operands, Storage output, EpilogueKind epilogue, boolean delicate) {
+  record Numbers(
+      Storage input, Operands operands, Storage output, EpilogueKind epilogue, boolean delicate) {
     static Numbers of(ConvProblem problem, Target target, Storage output, EpilogueKind epilogue) {
-      return new Numbers(problem.arithmetic().storage(target), problem.arithmetic().operands(), output, epilogue, false);
+      return new Numbers(
+          problem.arithmetic().storage(target),
+          problem.arithmetic().operands(),
+          output,
+          epilogue,
+          false);
     }
   }
 
-  MatrixProduct(Context context, Tile.Matrix tile, Weights weights, Numbers numbers, boolean gathers) {
+  MatrixProduct(
+      Context context, Tile.Matrix tile, Weights weights, Numbers numbers, boolean gathers) {
     int columns = weights.sets().columns();
     Access access = Access.widest(context.target(), columns, numbers.input(), numbers.output());
     boolean partialSums =
@@ -61,7 +69,15 @@ final class MatrixProduct {
             partialSums,
             weights.tapDepth() == 4);
     packing =
-        new Packing(core.packer(), weights.sets(), weights.taps(), weights.tapDepth(), columns, weights.tapsAcross(), tile.n(), core.stepLength());
+        new Packing(
+            core.packer(),
+            weights.sets(),
+            weights.taps(),
+            weights.tapDepth(),
+            columns,
+            weights.tapsAcross(),
+            tile.n(),
+            core.stepLength());
     kernel = context.kernel(core.product(), "multiply");
     computeUnits = context.device().computeUnits();
   }
@@ -75,7 +91,10 @@ final class MatrixProduct {
   }
 
   void run(Queue queue, Arguments gather, DeviceBuffer weights, int rows, Arguments epilogue) {
-    gather.buffer(weights).ints(rows, packing.columns(), packing.sets().count(), packing.panels(), packing.steps()).then(epilogue);
+    gather
+        .buffer(weights)
+        .ints(rows, packing.columns(), packing.sets().count(), packing.panels(), packing.steps())
+        .then(epilogue);
     queue.launch(kernel, grid(rows), gather);
   }
 
@@ -87,7 +106,10 @@ final class MatrixProduct {
       int runs = Math.min(packing.panels(), ceilDiv(16 * computeUnits, blocks * sets));
       return new Grid(1, blocks, runs, sets);
     }
-    int items = core.tile() instanceof Tile.TensorCore tensor ? 32 * tensor.warps() : ((Tile.Portable) core.tile()).items();
+    int items =
+        core.tile() instanceof Tile.TensorCore tensor
+            ? 32 * tensor.warps()
+            : ((Tile.Portable) core.tile()).items();
     return new Grid(items, (long) ceilDiv(rows, core.tile().m()) * packing.panels(), sets, 1);
   }
 }

@@ -1,11 +1,11 @@
 package io.convoy.ops;
 
-import io.convoy.graph.Channels;
+import static io.convoy.kernels.Ints.ceilDiv;
 
+import io.convoy.graph.Channels;
 import io.convoy.kernels.Target;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /** What differs between convolution algorithms. */
 interface Method extends AutoCloseable {

@@ -9,7 +9,9 @@ import java.nio.IntBuffer;
 /** The factors that take a quantised convolution's int32 sums to its output's scale. */
 record Multipliers(Requantization requantization, float inputScale) {
   EpilogueKind.Requantization kind() {
-    return requantization.mode() == Requantization.Mode.ONNX ? EpilogueKind.Requantization.FLOAT : EpilogueKind.Requantization.FIXED_POINT;
+    return requantization.mode() == Requantization.Mode.ONNX
+        ? EpilogueKind.Requantization.FLOAT
+        : EpilogueKind.Requantization.FIXED_POINT;
   }
 
   /** For every {@code lanes} channels, their multipliers and then their right shifts. */

@@ -1,12 +1,13 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+
 import io.convoy.graph.Channels;
 import io.convoy.kernels.KernelSource;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Queue;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /**
  * The layout of packed weights: see {@code pack.cl}.
@@ -16,8 +17,15 @@ import static io.convoy.kernels.Ints.ceilDiv;
  * @param tapsAcross whether taps lie side by side rather than one below another
  * @param stepLength the rows are padded to a multiple of this
  */
-record Packing(KernelSource packer, Sets sets, int taps, int tapDepth, int tapWidth, boolean tapsAcross, int panelWidth, int stepLength) {
-  
+record Packing(
+    KernelSource packer,
+    Sets sets,
+    int taps,
+    int tapDepth,
+    int tapWidth,
+    boolean tapsAcross,
+    int panelWidth,
+    int stepLength) {
 
   int columns() {
     return tapsAcross ? taps * tapWidth : tapWidth;

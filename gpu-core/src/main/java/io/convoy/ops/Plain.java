@@ -12,7 +12,8 @@ import io.convoy.tensor.TensorType;
  * @param firstChannel where the first pixel's first channel is
  * @param zeroPoint subtracted on the way to the device, and added on the way back
  */
-public record Plain(ElementType type, int pixelStride, int channelStride, int firstChannel, int zeroPoint) {
+public record Plain(
+    ElementType type, int pixelStride, int channelStride, int firstChannel, int zeroPoint) {
   /** A row-major tensor, whose channels are where {@code layout} says. */
   public static Plain of(TensorType type, Layout layout) {
     Format format = Format.of(type.shape(), layout, Storage.FP32);

@@ -18,15 +18,27 @@ public final class Rescale {
   private final long vectorsPerRow;
   private final Arguments constants;
 
-  private Rescale(Context context, Function<Access, KernelSource> program, Format from, Storage to, Arguments constants) {
+  private Rescale(
+      Context context,
+      Function<Access, KernelSource> program,
+      Format from,
+      Storage to,
+      Arguments constants) {
     Access access = Access.widest(context.target(), from.pitch(), from.storage(), to);
     kernel = context.kernel(program.apply(access), "rescale");
     vectorsPerRow = (long) from.pixels() * from.pitch() / access.lanes();
     this.constants = constants;
   }
 
-  public static Rescale quantize(Context context, Format from, Storage to, Quantization quantization) {
-    return new Rescale(context, Kernels::quantize, from, to, new Arguments().floats(quantization.scale(), quantization.lowest(), quantization.highest()));
+  public static Rescale quantize(
+      Context context, Format from, Storage to, Quantization quantization) {
+    return new Rescale(
+        context,
+        Kernels::quantize,
+        from,
+        to,
+        new Arguments()
+            .floats(quantization.scale(), quantization.lowest(), quantization.highest()));
   }
 
   public static Rescale multiply(Context context, Format from, Storage to, float scale) {
@@ -35,6 +47,13 @@ public final class Rescale {
 
   public void run(Queue queue, Operation operation) {
     int vectors = Math.toIntExact(vectorsPerRow * operation.rows());
-    queue.launch(kernel, Grid.covering(vectors), new Arguments().region(operation.input()).region(operation.output()).ints(vectors).then(constants));
+    queue.launch(
+        kernel,
+        Grid.covering(vectors),
+        new Arguments()
+            .region(operation.input())
+            .region(operation.output())
+            .ints(vectors)
+            .then(constants));
   }
 }

@@ -34,7 +34,10 @@ final class TransposedGemm implements ProductMethod {
     int taps = problem.window().taps();
     spreadPitch = sets.count() * taps * sets.columns();
     access = Access.widest(target, sets.columns(), Storage.FP32, output.storage());
-    toImage = queue.context().kernel(Kernels.columnsToImage(access, epilogue.kind(target)), "columns_to_image");
+    toImage =
+        queue
+            .context()
+            .kernel(Kernels.columnsToImage(access, epilogue.kind(target)), "columns_to_image");
     product =
         new MatrixProduct(
             queue.context(),
@@ -62,7 +65,8 @@ final class TransposedGemm implements ProductMethod {
       int rows = Math.min(chunk, operation.rows() - first);
       product.run(
           queue,
-          AddressTable.identity(operation.input().plus(first * input.bytes()), input.pitch(), sets.depth(target)),
+          AddressTable.identity(
+              operation.input().plus(first * input.bytes()), input.pitch(), sets.depth(target)),
           weights.packed(),
           rows * input.pixels(),
           Epilogue.plainArguments(operation.workspace(), spreadPitch));
@@ -70,7 +74,8 @@ final class TransposedGemm implements ProductMethod {
       queue.launch(
           toImage,
           Grid.covering((long) pixels * sets.columns() / access.lanes(), sets.count(), 1),
-          table.gather(operation.workspace(), spreadPitch, sets.columns())
+          table
+              .gather(operation.workspace(), spreadPitch, sets.columns())
               .ints(pixels)
               .then(epilogue.arguments(operation.output().plus(first * output.bytes()), weights)));
     }

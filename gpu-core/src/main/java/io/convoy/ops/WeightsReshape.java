@@ -1,7 +1,8 @@
 package io.convoy.ops;
 
-import io.convoy.graph.Channels;
+import static io.convoy.tensor.Checks.require;
 
+import io.convoy.graph.Channels;
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Kernels;
 import io.convoy.runtime.Arguments;
@@ -12,7 +13,6 @@ import io.convoy.runtime.Queue;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
 
 /** Turns filters into the columns of matrices, on the device. */
 public final class WeightsReshape {
@@ -27,17 +27,31 @@ public final class WeightsReshape {
    */
   public static Shape outputShape(Shape weights, @Nullable Shape bias, int groups) {
     int rank = weights.rank();
-    require((rank == 4 || rank == 5) && weights.size() > 0, "Invalid weights %s: expected 4 or 5 positive extents", weights);
+    require(
+        (rank == 4 || rank == 5) && weights.size() > 0,
+        "Invalid weights %s: expected 4 or 5 positive extents",
+        weights);
     require(
         rank == 4 ? groups >= 1 && weights.extent(0) % groups == 0 : groups == 1,
-        "Invalid groups %s: it must divide the filters of weights %s, and be 1 for rank 5", groups, weights);
+        "Invalid groups %s: it must divide the filters of weights %s, and be 1 for rank 5",
+        groups,
+        weights);
     Shape filters = new Shape(weights.extents().subList(0, rank - 3));
-    require(bias == null || bias.equals(filters), "Invalid bias %s: expected %s", String.valueOf(bias), filters);
+    require(
+        bias == null || bias.equals(filters),
+        "Invalid bias %s: expected %s",
+        String.valueOf(bias),
+        filters);
     int sets = rank == 5 ? weights.extent(0) : groups;
-    return Shape.of(sets, (int) (weights.size() / filters.size()) + (bias == null ? 0 : 1), (int) filters.size() / sets);
+    return Shape.of(
+        sets,
+        (int) (weights.size() / filters.size()) + (bias == null ? 0 : 1),
+        (int) filters.size() / sets);
   }
 
-  /** Enqueues the reshape into a new fp32 buffer of {@link #outputShape}, which the caller closes. */
+  /**
+   * Enqueues the reshape into a new fp32 buffer of {@link #outputShape}, which the caller closes.
+   */
   public static DeviceBuffer run(Queue queue, Tensor weights, @Nullable Tensor bias, int groups) {
     Shape shape = outputShape(weights.shape(), bias == null ? null : bias.shape(), groups);
     int depth = shape.extent(1) - (bias == null ? 0 : 1);
@@ -49,12 +63,24 @@ public final class WeightsReshape {
     int taps = conv.window().taps();
     int inputs = channels.inputsPerGroup();
     int outputs = channels.outputsPerGroup();
-    Arguments order = new Arguments().ints(inputs, taps).ints(conv.window().transposed() ? new int[] {taps, outputs * taps} : new int[] {inputs * taps, taps});
-    return reshape(queue, conv.centredWeights(), null, Shape.of(channels.groups(), taps * inputs, outputs), order);
+    Arguments order =
+        new Arguments()
+            .ints(inputs, taps)
+            .ints(
+                conv.window().transposed()
+                    ? new int[] {taps, outputs * taps}
+                    : new int[] {inputs * taps, taps});
+    return reshape(
+        queue,
+        conv.centredWeights(),
+        null,
+        Shape.of(channels.groups(), taps * inputs, outputs),
+        order);
   }
 
   /** {@code order} is channels, taps, and the source's strides for a filter and for a channel. */
-  private static DeviceBuffer reshape(Queue queue, Tensor weights, @Nullable Tensor bias, Shape shape, Arguments order) {
+  private static DeviceBuffer reshape(
+      Queue queue, Tensor weights, @Nullable Tensor bias, Shape shape, Arguments order) {
     Kernel kernel = queue.context().kernel(Kernels.reshapeWeights(), "reshape_to_columns");
     try (DeviceBuffer source = queue.upload(weights.toFloat32().bytes());
         DeviceBuffer biasRow = bias == null ? null : queue.upload(bias.toFloat32().bytes())) {

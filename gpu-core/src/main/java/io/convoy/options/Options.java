@@ -1,5 +1,7 @@
 package io.convoy.options;
 
+import static io.convoy.tensor.Checks.require;
+
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonParseException;
@@ -19,7 +21,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import static io.convoy.tensor.Checks.require;
 
 /** A function's options. Each is declared by reading it; any other is an error. */
 public final class Options {
@@ -34,7 +35,10 @@ public final class Options {
     this.files = files;
     options.forEach(
         (name, value) ->
-            require(given.put(name.toLowerCase(Locale.ROOT), value.strip()) == null, "Invalid option '%s': it is given twice", name));
+            require(
+                given.put(name.toLowerCase(Locale.ROOT), value.strip()) == null,
+                "Invalid option '%s': it is given twice",
+                name));
   }
 
   /** Options whose paths are on the local file system. */
@@ -57,12 +61,18 @@ public final class Options {
 
   /** One of an enum's constants, by its name in any letter case. */
   public <E extends Enum<E>> Optional<E> choice(String name, List<E> allowed) {
-    List<String> names = allowed.stream().map(value -> value.name().toLowerCase(Locale.ROOT)).toList();
+    List<String> names =
+        allowed.stream().map(value -> value.name().toLowerCase(Locale.ROOT)).toList();
     return text(name)
         .map(
             value -> {
               int index = names.indexOf(value.toLowerCase(Locale.ROOT));
-              require(index >= 0, "Invalid %s '%s': expected one of %s", name, value, String.join(", ", names));
+              require(
+                  index >= 0,
+                  "Invalid %s '%s': expected one of %s",
+                  name,
+                  value,
+                  String.join(", ", names));
               return allowed.get(index);
             });
   }
@@ -73,7 +83,11 @@ public final class Options {
 
   public boolean flag(String name) {
     String value = text(name).orElse("false").toLowerCase(Locale.ROOT);
-    require(value.equals("true") || value.equals("false"), "Invalid %s '%s': expected true or false", name, value);
+    require(
+        value.equals("true") || value.equals("false"),
+        "Invalid %s '%s': expected true or false",
+        name,
+        value);
     return value.equals("true");
   }
 
@@ -87,7 +101,12 @@ public final class Options {
 
   /** A list of one of the given lengths. A bare number counts as a list of one. */
   public Optional<int[]> integers(String name, String expected, int... lengths) {
-    return text(name).map(value -> Arrays.stream(numbers(name, value, expected, true, lengths)).mapToInt(number -> (int) number).toArray());
+    return text(name)
+        .map(
+            value ->
+                Arrays.stream(numbers(name, value, expected, true, lengths))
+                    .mapToInt(number -> (int) number)
+                    .toArray());
   }
 
   /** A number, a JSON list of numbers, or the path of a {@code .npy} file. */
@@ -98,11 +117,17 @@ public final class Options {
               if (value.toLowerCase(Locale.ROOT).endsWith(".npy")) {
                 return Npy.read(files.apply(value));
               }
-              double[] numbers = numbers(name, value, "a number, a JSON list of numbers or the path of a .npy file", false);
+              double[] numbers =
+                  numbers(
+                      name,
+                      value,
+                      "a number, a JSON list of numbers or the path of a .npy file",
+                      false);
               Shape shape = Shape.of(numbers.length);
               // Floats cannot hold every int32 bias.
               return Arrays.stream(numbers).allMatch(number -> number == (int) number)
-                  ? Tensor.ofInts(shape, Arrays.stream(numbers).mapToInt(number -> (int) number).toArray())
+                  ? Tensor.ofInts(
+                      shape, Arrays.stream(numbers).mapToInt(number -> (int) number).toArray())
                   : Tensor.generate(shape, i -> numbers[i]);
             });
   }
@@ -110,18 +135,27 @@ public final class Options {
   /** Fails if an option was given that nothing has read. */
   public void rejectUnknown() {
     for (String name : given.keySet()) {
-      require(known.contains(name), "Unknown option '%s': expected one of %s", name, String.join(", ", known));
+      require(
+          known.contains(name),
+          "Unknown option '%s': expected one of %s",
+          name,
+          String.join(", ", known));
     }
   }
 
-  private static double[] numbers(String name, String value, String expected, boolean whole, int... lengths) {
+  private static double[] numbers(
+      String name, String value, String expected, boolean whole, int... lengths) {
     double[] numbers = parse(value.startsWith("[") ? value : "[" + value + "]");
     require(
         numbers.length > 0
             && (numbers.length == 1 || value.startsWith("["))
-            && (lengths.length == 0 || Arrays.stream(lengths).anyMatch(length -> length == numbers.length))
+            && (lengths.length == 0
+                || Arrays.stream(lengths).anyMatch(length -> length == numbers.length))
             && (!whole || Arrays.stream(numbers).allMatch(number -> number == (int) number)),
-        "Invalid %s '%s': expected %s", name, value.length() > 80 ? value.substring(0, 80) + "..." : value, expected);
+        "Invalid %s '%s': expected %s",
+        name,
+        value.length() > 80 ? value.substring(0, 80) + "..." : value,
+        expected);
     return numbers;
   }
 

@@ -1,12 +1,13 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.clSetKernelArg;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_kernel;
 import org.jspecify.annotations.Nullable;
-import static org.jocl.CL.clSetKernelArg;
 
 /** A kernel's arguments, in order. */
 public final class Arguments {
@@ -74,9 +75,11 @@ public final class Arguments {
       return clSetKernelArg(kernel, index, Sizeof.cl_int, Pointer.to(new int[] {word.bits()}));
     }
     if (value instanceof Offset offset) {
-      return clSetKernelArg(kernel, index, Sizeof.cl_ulong, Pointer.to(new long[] {offset.bytes()}));
+      return clSetKernelArg(
+          kernel, index, Sizeof.cl_ulong, Pointer.to(new long[] {offset.bytes()}));
     }
     DeviceBuffer buffer = ((Memory) value).buffer();
-    return clSetKernelArg(kernel, index, Sizeof.cl_mem, buffer == null ? null : Pointer.to(buffer.handle));
+    return clSetKernelArg(
+        kernel, index, Sizeof.cl_mem, buffer == null ? null : Pointer.to(buffer.handle));
   }
 }

@@ -1,5 +1,11 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
+import static org.jocl.CL.CL_MEM_READ_WRITE;
+import static org.jocl.CL.clCreateBuffer;
+import static org.jocl.CL.clCreateContext;
+import static org.jocl.CL.clReleaseContext;
+
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Target;
 import java.nio.file.Path;
@@ -7,11 +13,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
 import org.jocl.cl_mem;
-import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
-import static org.jocl.CL.CL_MEM_READ_WRITE;
-import static org.jocl.CL.clCreateBuffer;
-import static org.jocl.CL.clCreateContext;
-import static org.jocl.CL.clReleaseContext;
 
 /** An OpenCL context on one device, with its programs and buffer pools. It is thread-safe. */
 public final class Context implements AutoCloseable {
@@ -35,7 +36,10 @@ public final class Context implements AutoCloseable {
   public Context(Device device, Target target, Path cacheFolder) {
     this.device = device;
     this.target = target;
-    handle = Status.create("open " + device, code -> clCreateContext(null, 1, new cl_device_id[] {device.id}, null, null, code));
+    handle =
+        Status.create(
+            "open " + device,
+            code -> clCreateContext(null, 1, new cl_device_id[] {device.id}, null, null, code));
     OpenCl.restoreSignalHandlers();
     programs = new Programs(handle, device, new ProgramCache(cacheFolder));
     mappingQueue = new Queue(this);
@@ -43,7 +47,9 @@ public final class Context implements AutoCloseable {
     devicePool = new Pool<>(this::allocate, idleDeviceBytes, device.maxBufferBytes());
     pinnedPool =
         new Pool<>(
-            bytes -> new PinnedBuffer(mappingQueue, allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)),
+            bytes ->
+                new PinnedBuffer(
+                    mappingQueue, allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)),
             device.isGpu() ? 4 * IDLE_HOST_BYTES : IDLE_HOST_BYTES,
             PinnedBuffer.MAX_BYTES);
   }
@@ -111,9 +117,17 @@ public final class Context implements AutoCloseable {
   private DeviceBuffer allocate(long bytes, long flags) {
     if (bytes > device.maxBufferBytes()) {
       throw new DeviceException(
-          "Cannot allocate " + bytes + " bytes: the largest buffer on " + device + " is " + device.maxBufferBytes());
+          "Cannot allocate "
+              + bytes
+              + " bytes: the largest buffer on "
+              + device
+              + " is "
+              + device.maxBufferBytes());
     }
-    cl_mem memory = Status.create("allocate " + bytes + " bytes", code -> clCreateBuffer(handle, flags, Math.max(bytes, 1), null, code));
+    cl_mem memory =
+        Status.create(
+            "allocate " + bytes + " bytes",
+            code -> clCreateBuffer(handle, flags, Math.max(bytes, 1), null, code));
     return new DeviceBuffer(memory, bytes, allocatedBytes);
   }
 }

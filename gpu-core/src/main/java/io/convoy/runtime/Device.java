@@ -1,5 +1,19 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.CL_DEVICE_EXTENSIONS;
+import static org.jocl.CL.CL_DEVICE_GLOBAL_MEM_SIZE;
+import static org.jocl.CL.CL_DEVICE_MAX_COMPUTE_UNITS;
+import static org.jocl.CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE;
+import static org.jocl.CL.CL_DEVICE_NAME;
+import static org.jocl.CL.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
+import static org.jocl.CL.CL_DEVICE_SINGLE_FP_CONFIG;
+import static org.jocl.CL.CL_DEVICE_TYPE;
+import static org.jocl.CL.CL_DEVICE_TYPE_CPU;
+import static org.jocl.CL.CL_DEVICE_VENDOR;
+import static org.jocl.CL.CL_DRIVER_VERSION;
+import static org.jocl.CL.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+import static org.jocl.CL.clGetDeviceInfo;
+
 import io.convoy.kernels.Target;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,19 +28,6 @@ import org.jocl.Pointer;
 import org.jocl.cl_device_id;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static org.jocl.CL.CL_DEVICE_EXTENSIONS;
-import static org.jocl.CL.CL_DEVICE_GLOBAL_MEM_SIZE;
-import static org.jocl.CL.CL_DEVICE_MAX_COMPUTE_UNITS;
-import static org.jocl.CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE;
-import static org.jocl.CL.CL_DEVICE_NAME;
-import static org.jocl.CL.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
-import static org.jocl.CL.CL_DEVICE_SINGLE_FP_CONFIG;
-import static org.jocl.CL.CL_DEVICE_TYPE;
-import static org.jocl.CL.CL_DEVICE_TYPE_CPU;
-import static org.jocl.CL.CL_DEVICE_VENDOR;
-import static org.jocl.CL.CL_DRIVER_VERSION;
-import static org.jocl.CL.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-import static org.jocl.CL.clGetDeviceInfo;
 
 /** An OpenCL device, and the facts about it that Convoy acts on. */
 public final class Device {
@@ -73,7 +74,10 @@ public final class Device {
         devices.stream()
             .filter(matches)
             .findFirst()
-            .orElseThrow(() -> new DeviceException("Cannot find the device '" + choice + "': OpenCL lists " + devices));
+            .orElseThrow(
+                () ->
+                    new DeviceException(
+                        "Cannot find the device '" + choice + "': OpenCL lists " + devices));
     if (wanted.equals("auto") && !device.isGpu() && !FALLBACK_LOGGED.getAndSet(true)) {
       LOG.warn("Convoy runs on the CPU device {}, because {}", device, whyNoGpu());
     }
@@ -120,7 +124,9 @@ public final class Device {
     if (capability == 9) {
       return List.of(Target.HOPPER, Target.AMPERE, Target.PORTABLE_GPU);
     }
-    return capability >= 8 ? List.of(Target.AMPERE, Target.PORTABLE_GPU) : List.of(Target.PORTABLE_GPU);
+    return capability >= 8
+        ? List.of(Target.AMPERE, Target.PORTABLE_GPU)
+        : List.of(Target.PORTABLE_GPU);
   }
 
   boolean canDivideExactly() {
@@ -149,7 +155,8 @@ public final class Device {
     long[] size = new long[1];
     Status.check(clGetDeviceInfo(id, property, 0, null, size), "query a device");
     byte[] value = new byte[(int) size[0]];
-    Status.check(clGetDeviceInfo(id, property, value.length, Pointer.to(value), null), "query a device");
+    Status.check(
+        clGetDeviceInfo(id, property, value.length, Pointer.to(value), null), "query a device");
     return ByteBuffer.wrap(value).order(ByteOrder.nativeOrder());
   }
 }

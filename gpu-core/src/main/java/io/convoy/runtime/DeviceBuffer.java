@@ -1,9 +1,10 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.clReleaseMemObject;
+
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jocl.cl_mem;
-import static org.jocl.CL.clReleaseMemObject;
 
 /** Device memory. */
 public final class DeviceBuffer implements Allocation {

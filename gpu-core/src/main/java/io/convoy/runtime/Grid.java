@@ -1,7 +1,8 @@
 package io.convoy.runtime;
 
-import io.convoy.kernels.Kernels;
 import static io.convoy.kernels.Ints.ceilDiv;
+
+import io.convoy.kernels.Kernels;
 
 /** A launch's size: {@code x} by {@code y} by {@code z} work-groups of {@code items} each. */
 public record Grid(int items, long x, long y, long z) {

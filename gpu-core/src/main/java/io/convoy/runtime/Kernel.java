@@ -1,5 +1,9 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.clCreateKernel;
+import static org.jocl.CL.clEnqueueNDRangeKernel;
+import static org.jocl.CL.clReleaseKernel;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -8,9 +12,6 @@ import java.util.concurrent.CompletionException;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_kernel;
 import org.jocl.cl_program;
-import static org.jocl.CL.clCreateKernel;
-import static org.jocl.CL.clEnqueueNDRangeKernel;
-import static org.jocl.CL.clReleaseKernel;
 
 /**
  * A kernel that all threads of a context share.
@@ -47,11 +48,15 @@ public final class Kernel {
     }
     long[] global = {grid.x() * grid.items(), grid.y(), grid.z()};
     long[] local = {grid.items(), 1, 1};
-    Status.check(clEnqueueNDRangeKernel(queue, instance.handle(), 3, null, global, local, 0, null, null), action);
+    Status.check(
+        clEnqueueNDRangeKernel(queue, instance.handle(), 3, null, global, local, 0, null, null),
+        action);
   }
 
   synchronized void release() {
-    instances.values().forEach(instance -> Status.check(clReleaseKernel(instance.handle()), "release " + name));
+    instances
+        .values()
+        .forEach(instance -> Status.check(clReleaseKernel(instance.handle()), "release " + name));
     instances.clear();
   }
 

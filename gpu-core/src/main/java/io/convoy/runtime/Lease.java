@@ -1,7 +1,8 @@
 package io.convoy.runtime;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
 
 /** A buffer on loan from a pool. Closing the lease hands it back. */
 public final class Lease<T extends Allocation> implements AutoCloseable {

@@ -1,5 +1,11 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.CL_DEVICE_NOT_FOUND;
+import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
+import static org.jocl.CL.clGetDeviceIDs;
+import static org.jocl.CL.clGetPlatformIDs;
+
+import com.sun.jna.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -9,12 +15,6 @@ import java.util.stream.Stream;
 import org.jocl.cl_device_id;
 import org.jocl.cl_platform_id;
 import org.jspecify.annotations.Nullable;
-import static org.jocl.CL.CL_DEVICE_NOT_FOUND;
-import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
-import static org.jocl.CL.clGetDeviceIDs;
-import static org.jocl.CL.clGetPlatformIDs;
-
-import com.sun.jna.Platform;
 
 /** Starts OpenCL once for the process, and lists its devices. */
 public final class OpenCl {
@@ -64,8 +64,10 @@ public final class OpenCl {
   private static List<Device> discoverOnLinux() throws IOException {
     SignalHandlers.Libc libc = SignalHandlers.Libc.load();
     jvmHandlers = SignalHandlers.protect(libc);
-    boolean userChoseDrivers = System.getenv(VendorFolder.VARIABLE) != null || System.getenv("OCL_ICD_FILENAMES") != null;
-    try (VendorFolder vendors = userChoseDrivers ? null : VendorFolder.addingNvidia(SYSTEM_VENDORS).orElse(null)) {
+    boolean userChoseDrivers =
+        System.getenv(VendorFolder.VARIABLE) != null || System.getenv("OCL_ICD_FILENAMES") != null;
+    try (VendorFolder vendors =
+        userChoseDrivers ? null : VendorFolder.addingNvidia(SYSTEM_VENDORS).orElse(null)) {
       if (vendors == null) {
         return discover();
       }
@@ -104,7 +106,8 @@ public final class OpenCl {
     }
     Status.check(code, "count devices");
     cl_device_id[] ids = new cl_device_id[count[0]];
-    Status.check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, ids.length, ids, null), "list devices");
+    Status.check(
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, ids.length, ids, null), "list devices");
     return Arrays.stream(ids).map(Device::new);
   }
 }

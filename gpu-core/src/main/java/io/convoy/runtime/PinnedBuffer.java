@@ -24,7 +24,18 @@ public final class PinnedBuffer implements Allocation {
       mapped =
           Status.create(
               "pin " + memory.bytes() + " bytes",
-              code -> clEnqueueMapBuffer(queue.handle, memory.handle, true, CL_MAP_READ | CL_MAP_WRITE, 0, memory.bytes(), 0, null, null, code));
+              code ->
+                  clEnqueueMapBuffer(
+                      queue.handle,
+                      memory.handle,
+                      true,
+                      CL_MAP_READ | CL_MAP_WRITE,
+                      0,
+                      memory.bytes(),
+                      0,
+                      null,
+                      null,
+                      code));
     } catch (DeviceException e) {
       memory.close();
       throw e;
@@ -44,7 +55,9 @@ public final class PinnedBuffer implements Allocation {
   @Override
   public void close() {
     try (memory) {
-      Status.check(clEnqueueUnmapMemObject(queue.handle, memory.handle, mapped, 0, null, null), "unpin a buffer");
+      Status.check(
+          clEnqueueUnmapMemObject(queue.handle, memory.handle, mapped, 0, null, null),
+          "unpin a buffer");
       queue.finish();
     }
   }

@@ -36,7 +36,8 @@ final class ProgramCache {
     }
     try {
       byte[] stored = Files.readAllBytes(fileFor(key));
-      byte[] binary = Arrays.copyOfRange(stored, Math.min(CHECKSUM_BYTES, stored.length), stored.length);
+      byte[] binary =
+          Arrays.copyOfRange(stored, Math.min(CHECKSUM_BYTES, stored.length), stored.length);
       boolean whole = Arrays.equals(Arrays.copyOf(stored, CHECKSUM_BYTES), Sha256.of(binary));
       return whole ? Optional.of(binary) : Optional.empty();
     } catch (IOException absent) {
@@ -51,7 +52,12 @@ final class ProgramCache {
     try {
       Path draft = Files.createTempFile(folder, "draft", null);
       try {
-        Files.write(draft, ByteBuffer.allocate(CHECKSUM_BYTES + binary.length).put(Sha256.of(binary)).put(binary).array());
+        Files.write(
+            draft,
+            ByteBuffer.allocate(CHECKSUM_BYTES + binary.length)
+                .put(Sha256.of(binary))
+                .put(binary)
+                .array());
         Files.move(draft, fileFor(key), StandardCopyOption.ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(draft);

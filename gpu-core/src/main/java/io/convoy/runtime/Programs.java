@@ -1,5 +1,16 @@
 package io.convoy.runtime;
 
+import static org.jocl.CL.CL_PROGRAM_BINARIES;
+import static org.jocl.CL.CL_PROGRAM_BINARY_SIZES;
+import static org.jocl.CL.CL_PROGRAM_BUILD_LOG;
+import static org.jocl.CL.CL_SUCCESS;
+import static org.jocl.CL.clBuildProgram;
+import static org.jocl.CL.clCreateProgramWithBinary;
+import static org.jocl.CL.clCreateProgramWithSource;
+import static org.jocl.CL.clGetProgramBuildInfo;
+import static org.jocl.CL.clGetProgramInfo;
+import static org.jocl.CL.clReleaseProgram;
+
 import io.convoy.kernels.KernelSource;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -17,16 +28,6 @@ import org.jocl.cl_device_id;
 import org.jocl.cl_program;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static org.jocl.CL.CL_PROGRAM_BINARIES;
-import static org.jocl.CL.CL_PROGRAM_BINARY_SIZES;
-import static org.jocl.CL.CL_PROGRAM_BUILD_LOG;
-import static org.jocl.CL.CL_SUCCESS;
-import static org.jocl.CL.clBuildProgram;
-import static org.jocl.CL.clCreateProgramWithBinary;
-import static org.jocl.CL.clCreateProgramWithSource;
-import static org.jocl.CL.clGetProgramBuildInfo;
-import static org.jocl.CL.clGetProgramInfo;
-import static org.jocl.CL.clReleaseProgram;
 
 /** Builds each program once for a context, in the background, through the cache on disk. */
 final class Programs implements AutoCloseable {
@@ -37,7 +38,8 @@ final class Programs implements AutoCloseable {
   private final cl_context context;
   private final Device device;
   private final ProgramCache cache;
-  private final Map<KernelSource, CompletableFuture<cl_program>> programs = new ConcurrentHashMap<>();
+  private final Map<KernelSource, CompletableFuture<cl_program>> programs =
+      new ConcurrentHashMap<>();
   private final Map<Entry, Kernel> kernels = new ConcurrentHashMap<>();
   private final AtomicInteger compilations = new AtomicInteger();
   private final ExecutorService builders =
@@ -57,7 +59,8 @@ final class Programs implements AutoCloseable {
   }
 
   Kernel kernel(KernelSource source, String name) {
-    return kernels.computeIfAbsent(new Entry(source, name), entry -> new Kernel(program(source), name));
+    return kernels.computeIfAbsent(
+        new Entry(source, name), entry -> new Kernel(program(source), name));
   }
 
   int compilations() {
@@ -77,13 +80,15 @@ final class Programs implements AutoCloseable {
   }
 
   private CompletableFuture<cl_program> program(KernelSource source) {
-    return programs.computeIfAbsent(source, key -> CompletableFuture.supplyAsync(() -> obtain(source), builders));
+    return programs.computeIfAbsent(
+        source, key -> CompletableFuture.supplyAsync(() -> obtain(source), builders));
   }
 
   private cl_program obtain(KernelSource source) {
     String text = source.text();
     String options =
-        "-w" + (device.canDivideExactly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")
+        "-w"
+            + (device.canDivideExactly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")
             + (source.registerLimit() > 0 ? " -cl-nv-maxrregcount=" + source.registerLimit() : "");
     String key = String.join("\n", device.name(), device.driverVersion(), options, text);
     Optional<byte[]> cached = cache.read(key);
@@ -96,12 +101,18 @@ final class Programs implements AutoCloseable {
     }
     compilations.incrementAndGet();
     cl_program program =
-        build(Status.create("create a program", code -> clCreateProgramWithSource(context, 1, new String[] {text}, null, code)), options);
+        build(
+            Status.create(
+                "create a program",
+                code -> clCreateProgramWithSource(context, 1, new String[] {text}, null, code)),
+            options);
     byte[] binary = binaryOf(program);
     OpenCl.stopRestoringSignalHandlers();
     if (source.needsSm90a()) {
       release(program);
-      binary = KernelSource.enableSm90a(new String(binary, StandardCharsets.ISO_8859_1)).getBytes(StandardCharsets.ISO_8859_1);
+      binary =
+          KernelSource.enableSm90a(new String(binary, StandardCharsets.ISO_8859_1))
+              .getBytes(StandardCharsets.ISO_8859_1);
       program = load(binary, options);
     }
     cache.write(key, binary);
@@ -113,7 +124,15 @@ final class Programs implements AutoCloseable {
     return build(
         Status.create(
             "load a program",
-            code -> clCreateProgramWithBinary(context, 1, devices, new long[] {binary.length}, new byte[][] {binary}, null, code)),
+            code ->
+                clCreateProgramWithBinary(
+                    context,
+                    1,
+                    devices,
+                    new long[] {binary.length},
+                    new byte[][] {binary},
+                    null,
+                    code)),
         options);
   }
 
@@ -130,17 +149,27 @@ final class Programs implements AutoCloseable {
 
   private String logOf(cl_program program) {
     long[] size = new long[1];
-    Status.check(clGetProgramBuildInfo(program, device.id, CL_PROGRAM_BUILD_LOG, 0, null, size), "read a build log");
+    Status.check(
+        clGetProgramBuildInfo(program, device.id, CL_PROGRAM_BUILD_LOG, 0, null, size),
+        "read a build log");
     byte[] log = new byte[(int) size[0]];
-    Status.check(clGetProgramBuildInfo(program, device.id, CL_PROGRAM_BUILD_LOG, log.length, Pointer.to(log), null), "read a build log");
+    Status.check(
+        clGetProgramBuildInfo(
+            program, device.id, CL_PROGRAM_BUILD_LOG, log.length, Pointer.to(log), null),
+        "read a build log");
     return new String(log, StandardCharsets.UTF_8).trim();
   }
 
   private static byte[] binaryOf(cl_program program) {
     long[] size = new long[1];
-    Status.check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null), "read a program");
+    Status.check(
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null),
+        "read a program");
     byte[] binary = new byte[(int) size[0]];
-    Status.check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null), "read a program");
+    Status.check(
+        clGetProgramInfo(
+            program, CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null),
+        "read a program");
     return binary;
   }
 

@@ -1,10 +1,5 @@
 package io.convoy.runtime;
 
-import java.util.function.Consumer;
-
-import java.nio.ByteBuffer;
-import org.jocl.Pointer;
-import org.jocl.cl_command_queue;
 import static org.jocl.CL.clCreateCommandQueue;
 import static org.jocl.CL.clEnqueueFillBuffer;
 import static org.jocl.CL.clEnqueueReadBuffer;
@@ -12,6 +7,11 @@ import static org.jocl.CL.clEnqueueWriteBuffer;
 import static org.jocl.CL.clFinish;
 import static org.jocl.CL.clFlush;
 import static org.jocl.CL.clReleaseCommandQueue;
+
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jocl.Pointer;
+import org.jocl.cl_command_queue;
 
 /** Work that runs in order. Separate queues overlap. One thread uses a queue at a time. */
 public final class Queue implements AutoCloseable {
@@ -22,7 +22,10 @@ public final class Queue implements AutoCloseable {
   @SuppressWarnings("deprecation") // Its replacement needs OpenCL 2.0.
   Queue(Context context) {
     this.context = context;
-    handle = Status.create("open a queue", code -> clCreateCommandQueue(context.handle, context.device().id, 0, code));
+    handle =
+        Status.create(
+            "open a queue",
+            code -> clCreateCommandQueue(context.handle, context.device().id, 0, code));
   }
 
   public Context context() {
@@ -42,14 +45,32 @@ public final class Queue implements AutoCloseable {
   /** Copies the remaining bytes of {@code from}, and returns once they may be reused. */
   public void write(ByteBuffer from, Region to) {
     Status.check(
-        clEnqueueWriteBuffer(handle, to.buffer().handle, true, to.offset(), from.remaining(), Pointer.toBuffer(from), 0, null, null),
+        clEnqueueWriteBuffer(
+            handle,
+            to.buffer().handle,
+            true,
+            to.offset(),
+            from.remaining(),
+            Pointer.toBuffer(from),
+            0,
+            null,
+            null),
         "copy to the device");
   }
 
   /** Waits for earlier work, then fills the remaining bytes of {@code to}. */
   public void read(Region from, ByteBuffer to) {
     Status.check(
-        clEnqueueReadBuffer(handle, from.buffer().handle, true, from.offset(), to.remaining(), Pointer.toBuffer(to), 0, null, null),
+        clEnqueueReadBuffer(
+            handle,
+            from.buffer().handle,
+            true,
+            from.offset(),
+            to.remaining(),
+            Pointer.toBuffer(to),
+            0,
+            null,
+            null),
         "copy from the device");
   }
 
@@ -65,7 +86,16 @@ public final class Queue implements AutoCloseable {
 
   public void fill(DeviceBuffer buffer, byte value) {
     Status.check(
-        clEnqueueFillBuffer(handle, buffer.handle, Pointer.to(new byte[] {value}), 1, 0, buffer.bytes(), 0, null, null),
+        clEnqueueFillBuffer(
+            handle,
+            buffer.handle,
+            Pointer.to(new byte[] {value}),
+            1,
+            0,
+            buffer.bytes(),
+            0,
+            null,
+            null),
         "fill a buffer");
   }
 

@@ -1,16 +1,18 @@
 package io.convoy.runtime;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
+import com.sun.jna.Function;
 import com.sun.jna.Library;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The JVM's signal handlers on Linux, saved so that they can be put back.
@@ -24,6 +26,9 @@ final class SignalHandlers {
   // SEGV, FPE and BUS come first, because running Java code raises them.
   private static final int[] SIGNALS = {11, 8, 7, 4, 1, 2, 3, 5, 6, 10, 12, 13, 15, 24, 25, 31};
   private static final int SIGACTION_BYTES = 256;
+  private static final int PR_SET_SECCOMP = 22;
+  private static final int PR_SET_NO_NEW_PRIVS = 38;
+  private static final long SECCOMP_MODE_FILTER = 2;
 
   private final Libc libc;
   private final List<Memory> saved = new ArrayList<>();
@@ -34,6 +39,8 @@ final class SignalHandlers {
     int setenv(String name, String value, int overwrite);
 
     int unsetenv(String name);
+
+    int prctl(int option, Object... arguments);
 
     static Libc load() {
       return Native.load("c", Libc.class);
@@ -53,11 +60,18 @@ final class SignalHandlers {
   static SignalHandlers protect(Libc libc) {
     SignalHandlers handlers = new SignalHandlers(libc);
     checked(libc.setenv("POCL_SIGFPE_HANDLER", "0", 1));
-    handlers.restore(); // Links every call on the path, so that the next restore is quick.
     try {
-      // LLVM installs its handlers once per process. Provoking that here, where it is undone in
-      // microseconds, spares the JVM from running on them for the length of a compilation.
-      NativeLibrary.getInstance("libpocl.so.2").getFunction("LLVMEnablePrettyStackTrace").invokeVoid(new Object[0]);
+      Function install =
+          NativeLibrary.getInstance("libpocl.so.2").getFunction("LLVMEnablePrettyStackTrace");
+      // LLVM installs its handlers once per process. It is made to do so now, on a thread that is
+      // about to end and whose attempts have no effect, so the JVM's are never out of place.
+      CompletableFuture.runAsync(
+              () -> {
+                handlers.ignoreSigactionOnThisThread();
+                install.invokeVoid(new Object[0]);
+              },
+              work -> new Thread(work, "convoy-signals").start())
+          .join();
       handlers.restore();
     } catch (UnsatisfiedLinkError e) {
       LOG.debug("No PoCL with a shared LLVM is installed", e);
@@ -71,9 +85,30 @@ final class SignalHandlers {
     }
   }
 
+  /** With a seccomp filter. Where there can be none, {@link #restore} follows in a moment. */
+  private void ignoreSigactionOnThisThread() {
+    long sigaction = Platform.isARM() ? 134 : 13;
+    long[] instructions = {
+      0x20, // Load the system call's number.
+      sigaction << 32 | 1 << 24 | 0x15, // Unless it is rt_sigaction, skip one instruction.
+      0x0005_0000L << 32 | 0x06, // Report success without making the call.
+      0x7FFF_0000L << 32 | 0x06 // Make the call.
+    };
+    try (Memory filter = new Memory(16 + 8L * instructions.length)) {
+      filter.setLong(0, instructions.length);
+      filter.setPointer(8, filter.share(16));
+      filter.write(16, instructions, 0, instructions.length);
+      if (libc.prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) != 0
+          || libc.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter, 0L, 0L) != 0) {
+        LOG.debug("Cannot filter system calls: errno {}", Native.getLastError());
+      }
+    }
+  }
+
   private static void checked(int result) {
     if (result != 0) {
-      throw new DeviceException("Cannot protect the JVM's signal handlers: errno " + Native.getLastError());
+      throw new DeviceException(
+          "Cannot protect the JVM's signal handlers: errno " + Native.getLastError());
     }
   }
 }

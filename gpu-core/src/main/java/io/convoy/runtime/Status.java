@@ -9,7 +9,8 @@ final class Status {
 
   static void check(int code, String action) {
     if (code != CL.CL_SUCCESS) {
-      throw new DeviceException("Cannot " + action + ": OpenCL reports " + CL.stringFor_errorCode(code));
+      throw new DeviceException(
+          "Cannot " + action + ": OpenCL reports " + CL.stringFor_errorCode(code));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.convoy.runtime;
 
+import com.sun.jna.NativeLibrary;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -7,8 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-
-import com.sun.jna.NativeLibrary;
 
 /**
  * A private list of OpenCL drivers. CUDA containers hold NVIDIA's driver but not the file that

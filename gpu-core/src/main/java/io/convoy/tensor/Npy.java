@@ -1,5 +1,7 @@
 package io.convoy.tensor;
 
+import static io.convoy.tensor.Checks.require;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -9,13 +11,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
 
 /** NumPy's {@code .npy} format, in which weights arrive from files and from every client. */
 public final class Npy {
   private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
   private static final Pattern TYPE = Pattern.compile("'descr': *'([<>|=])(f[248]|[iu][1248]|b1)'");
-  private static final Pattern SHAPE = Pattern.compile("'shape': *\\(((?:\\d{1,9}L?(?:, *|(?=\\)))){0,32})\\)");
+  private static final Pattern SHAPE =
+      Pattern.compile("'shape': *\\(((?:\\d{1,9}L?(?:, *|(?=\\)))){0,32})\\)");
   private static final Pattern FORTRAN = Pattern.compile("'fortran_order': *True");
 
   private Npy() {}
@@ -26,27 +28,45 @@ public final class Npy {
         file.length >= 12 && Arrays.equals(file, 0, MAGIC.length, MAGIC, 0, MAGIC.length),
         "Invalid .npy data: it does not start with NumPy's signature (save one array with numpy.save, not an .npz archive or a checkpoint)");
     ByteBuffer in = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).position(8);
-    long headerLength = file[6] == 1 ? Short.toUnsignedInt(in.getShort()) : Integer.toUnsignedLong(in.getInt());
+    long headerLength =
+        file[6] == 1 ? Short.toUnsignedInt(in.getShort()) : Integer.toUnsignedLong(in.getInt());
     require(headerLength <= in.remaining(), "Invalid .npy data: its header is cut short");
-    String header = new String(file, in.position(), (int) headerLength, StandardCharsets.ISO_8859_1);
+    String header =
+        new String(file, in.position(), (int) headerLength, StandardCharsets.ISO_8859_1);
     Matcher type = TYPE.matcher(header);
     Matcher extents = SHAPE.matcher(header);
     require(type.find(), "Invalid .npy data: its elements must be floats, integers or booleans");
     require(extents.find(), "Invalid .npy data: its header has no usable shape");
-    Shape shape = new Shape(Pattern.compile("\\d+").matcher(extents.group(1)).results().map(digits -> Integer.valueOf(digits.group())).toList());
+    Shape shape =
+        new Shape(
+            Pattern.compile("\\d+")
+                .matcher(extents.group(1))
+                .results()
+                .map(digits -> Integer.valueOf(digits.group()))
+                .toList());
 
     String code = type.group(2);
     int width = code.charAt(1) - '0';
     ByteBuffer data =
-        in.position(in.position() + (int) headerLength).slice().order(type.group(1).equals(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        in.position(in.position() + (int) headerLength)
+            .slice()
+            .order(type.group(1).equals(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     require(
         data.remaining() % width == 0 && data.remaining() / width == shape.size(),
-        "Invalid .npy data: %s bytes do not hold shape %s of type %s", data.remaining(), shape, code);
-    IntUnaryOperator source = FORTRAN.matcher(header).find() ? index -> columnMajor(shape, index) : index -> index;
+        "Invalid .npy data: %s bytes do not hold shape %s of type %s",
+        data.remaining(),
+        shape,
+        code);
+    IntUnaryOperator source =
+        FORTRAN.matcher(header).find() ? index -> columnMajor(shape, index) : index -> index;
     if (code.charAt(0) == 'f') {
       return Tensor.generate(shape, i -> floatAt(data, width, source.applyAsInt(i)));
     }
-    return Tensor.ofInts(shape, IntStream.range(0, (int) shape.size()).map(i -> intAt(data, code, source.applyAsInt(i))).toArray());
+    return Tensor.ofInts(
+        shape,
+        IntStream.range(0, (int) shape.size())
+            .map(i -> intAt(data, code, source.applyAsInt(i)))
+            .toArray());
   }
 
   public static byte[] write(Tensor tensor) {
@@ -57,8 +77,12 @@ public final class Npy {
           case UINT8 -> "|u1";
           case INT8 -> "|i1";
         };
-    String extents = tensor.shape().extents().stream().map(extent -> extent + ", ").collect(Collectors.joining());
-    String header = "{'descr': '" + code + "', 'fortran_order': False, 'shape': (" + extents + "), }";
+    String extents =
+        tensor.shape().extents().stream()
+            .map(extent -> extent + ", ")
+            .collect(Collectors.joining());
+    String header =
+        "{'descr': '" + code + "', 'fortran_order': False, 'shape': (" + extents + "), }";
     header += " ".repeat(63 - (10 + header.length()) % 64) + "\n";
     return ByteBuffer.allocate(10 + header.length() + tensor.bytes().remaining())
         .order(ByteOrder.LITTLE_ENDIAN)
@@ -98,7 +122,10 @@ public final class Npy {
           case "u4" -> Integer.toUnsignedLong(data.getInt(4 * index));
           default -> data.getLong(8 * index);
         };
-    require(value == (int) value && (value >= 0 || code.charAt(0) == 'i'), "Invalid .npy data: element %s does not fit in 32 bits", index);
+    require(
+        value == (int) value && (value >= 0 || code.charAt(0) == 'i'),
+        "Invalid .npy data: element %s does not fit in 32 bits",
+        index);
     return (int) value;
   }
 }

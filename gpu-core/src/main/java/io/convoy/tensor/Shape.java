@@ -32,13 +32,19 @@ public record Shape(List<Integer> extents) implements Serializable {
   public long size() {
     long size = 1;
     for (int extent : extents) {
-      size = extent != 0 && size > Long.MAX_VALUE / Math.abs((long) extent) ? Long.MAX_VALUE : size * extent;
+      size =
+          extent != 0 && size > Long.MAX_VALUE / Math.abs((long) extent)
+              ? Long.MAX_VALUE
+              : size * extent;
     }
     return size;
   }
 
   @Override
   public String toString() {
-    return extents.stream().map(extent -> extent == UNKNOWN ? "?" : extent.toString()).toList().toString();
+    return extents.stream()
+        .map(extent -> extent == UNKNOWN ? "?" : extent.toString())
+        .toList()
+        .toString();
   }
 }

@@ -1,14 +1,16 @@
 package io.convoy.tensor;
 
+import static io.convoy.tensor.Checks.require;
+
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
 
 /** An immutable, row-major array on the host, such as a layer's weights. */
+@SuppressWarnings("ByteBufferBackingArray") // The buffers come from allocate(), below.
 public final class Tensor implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -96,7 +98,10 @@ public final class Tensor implements Serializable {
   private static ByteBuffer allocate(ElementType type, Shape shape, int count) {
     require(
         shape.extents().stream().allMatch(extent -> extent >= 0) && shape.size() == count,
-        "Invalid tensor: %s values do not fill the shape %s", count, shape);
-    return ByteBuffer.allocate(Math.multiplyExact(count, type.bytes())).order(ByteOrder.LITTLE_ENDIAN);
+        "Invalid tensor: %s values do not fill the shape %s",
+        count,
+        shape);
+    return ByteBuffer.allocate(Math.multiplyExact(count, type.bytes()))
+        .order(ByteOrder.LITTLE_ENDIAN);
   }
 }

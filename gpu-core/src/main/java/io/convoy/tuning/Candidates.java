@@ -1,24 +1,25 @@
 package io.convoy.tuning;
 
-import java.util.function.Function;
-
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
-import io.convoy.ops.Arithmetic;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 
 /** The choices worth measuring. The lists are short, because each tile is a program to compile. */
 public final class Candidates {
   private static final List<Tile> CPU = tiles("cpu:6x16x96 cpu:12x8x96");
-  private static final List<Tile> WIDE_CPU = tiles("cpu:6x64x96 cpu:12x32x96 cpu:12x16x96 cpu:12x8x96");
-  private static final List<Tile> PORTABLE = tiles("portable:128x128x8x8 portable:128x64x8x4 portable:64x64x4x4 portable:128x16x4x4");
-  private static final List<Tile> AMPERE = tiles("tensor:128x64x4x2x2 tensor:64x64x4x3x3 tensor:64x128x4x2x2 tensor:128x32x4x2x3");
+  private static final List<Tile> WIDE_CPU =
+      tiles("cpu:6x64x96 cpu:12x32x96 cpu:12x16x96 cpu:12x8x96");
+  private static final List<Tile> PORTABLE =
+      tiles("portable:128x128x8x8 portable:128x64x8x4 portable:64x64x4x4 portable:128x16x4x4");
+  private static final List<Tile> AMPERE =
+      tiles("tensor:128x64x4x2x2 tensor:64x64x4x3x3 tensor:64x128x4x2x2 tensor:128x32x4x2x3");
   private static final List<Tile> HOPPER =
       tiles(
           """
@@ -26,7 +27,8 @@ public final class Candidates {
           tensor:64x128x4x2x4 tensor:128x128x8x3x2 tensor:128x128x4x3x2 tensor:64x64x4x2x6
           tensor:64x64x4x3x4 tensor:128x64x4x3x3 tensor:128x32x4x3x3 tensor:64x32x4x3x6
           """);
-  private static final List<Tile> CPU_PATCHES = tiles("patch:1x1x8x64 patch:1x4x8x64 patch:2x4x8x64");
+  private static final List<Tile> CPU_PATCHES =
+      tiles("patch:1x1x8x64 patch:1x4x8x64 patch:2x4x8x64");
   private static final List<Tile> GPU_PATCHES =
       tiles(
           """
@@ -46,12 +48,15 @@ public final class Candidates {
       return serving(choices, problem, target); // A matrix product would be nearly all zeros.
     }
     for (Algorithm algorithm : List.of(Algorithm.GEMM, Algorithm.INDIRECT)) {
-      if (algorithm == Algorithm.GEMM || !problem.isPointwise() || !problem.allows(Algorithm.GEMM)) {
+      if (algorithm == Algorithm.GEMM
+          || !problem.isPointwise()
+          || !problem.allows(Algorithm.GEMM)) {
         choices.addAll(withEachTile(tile -> Choice.of(algorithm, tile), problem, target));
       }
     }
     for (int size : List.of(4, 2)) {
-      choices.addAll(withEachTile(tile -> new Choice(Algorithm.WINOGRAD, size, tile), problem, target));
+      choices.addAll(
+          withEachTile(tile -> new Choice(Algorithm.WINOGRAD, size, tile), problem, target));
     }
     return serving(choices, problem, target);
   }
@@ -61,9 +66,12 @@ public final class Candidates {
   }
 
   /** Portable tiles stand in where tensor cores would not be exact enough. */
-  private static List<Choice> withEachTile(Function<Tile, Choice> choice, ConvProblem problem, Target target) {
+  private static List<Choice> withEachTile(
+      Function<Tile, Choice> choice, ConvProblem problem, Target target) {
     List<Choice> own = fitting(matrixTiles(target), problem).stream().map(choice).toList();
-    return own.get(0).serves(problem, target) ? own : fitting(PORTABLE, problem).stream().map(choice).toList();
+    return own.get(0).serves(problem, target)
+        ? own
+        : fitting(PORTABLE, problem).stream().map(choice).toList();
   }
 
   private static List<Tile> matrixTiles(Target target) {
@@ -79,10 +87,12 @@ public final class Candidates {
   /** Drops tiles that would be half empty or more, and very narrow ones for wide layers. */
   private static List<Tile> fitting(List<Tile> tiles, ConvProblem problem) {
     Channels channels = problem.channels();
-    int width = channels.groups() > 1 ? Math.max(32, channels.outputsPerGroup()) : channels.outputs();
+    int width =
+        channels.groups() > 1 ? Math.max(32, channels.outputsPerGroup()) : channels.outputs();
     int narrowest = tiles.stream().mapToInt(Candidates::columns).min().orElseThrow();
     return tiles.stream()
-        .filter(tile -> columns(tile) == narrowest ? width < 4 * narrowest : columns(tile) < 2 * width)
+        .filter(
+            tile -> columns(tile) == narrowest ? width < 4 * narrowest : columns(tile) < 2 * width)
         .toList();
   }
 

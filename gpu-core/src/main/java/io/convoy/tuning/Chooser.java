@@ -1,23 +1,17 @@
 package io.convoy.tuning;
 
-import java.util.stream.Stream;
-
 import io.convoy.graph.Algorithm;
 import io.convoy.kernels.Target;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Device;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
 
 /**
  * Picks how each convolution runs: from the user's tuning file, else a shipped table for the
@@ -25,7 +19,8 @@ import static java.util.Objects.requireNonNull;
  * size of a batch, so neither does a row's result.
  */
 public final class Chooser {
-  private static final List<TuningFile> SHIPPED = Stream.of("h100.json", "avx2.json", "avx512.json").map(Chooser::shipped).toList();
+  private static final List<TuningFile> SHIPPED =
+      Stream.of("h100.json", "avx2.json", "avx512.json").map(Chooser::shipped).toList();
   private static final double FARTHEST_USEFUL_LAYER = 3;
 
   /** A choice, and the reason for it in a few words. */
@@ -36,7 +31,10 @@ public final class Chooser {
   private final Target target;
   private final List<Table> tables = new ArrayList<>();
 
-  /** Files that were tuned for other hardware are passed over, so that one list serves a mixed cluster. */
+  /**
+   * Files that were tuned for other hardware are passed over, so that one list serves a mixed
+   * cluster.
+   */
   public Chooser(Context context, List<TuningFile> userFiles) {
     target = context.target();
     Device device = context.device();
@@ -44,7 +42,10 @@ public final class Chooser {
         .filter(file -> file.target() == target && file.device().equals(device.name()))
         .forEach(file -> tables.add(new Table(file, "your tuning file")));
     SHIPPED.stream()
-        .filter(file -> file.target() == target && (target.isCpu() || file.vendor().equals(device.vendor())))
+        .filter(
+            file ->
+                file.target() == target
+                    && (target.isCpu() || file.vendor().equals(device.vendor())))
         .sorted(Comparator.comparing(file -> !file.device().equals(device.name())))
         .forEach(file -> tables.add(new Table(file, "the table for " + file.device())));
   }
@@ -59,10 +60,13 @@ public final class Chooser {
               .filter(entry -> entry.getKey().distanceTo(key) <= FARTHEST_USEFUL_LAYER)
               .filter(entry -> wanted == Algorithm.AUTO || entry.getValue().algorithm() == wanted)
               .filter(entry -> entry.getValue().serves(problem, target))
-              .min(Comparator.comparingDouble(entry -> entry.getKey().equals(key) ? -1 : entry.getKey().distanceTo(key)));
+              .min(
+                  Comparator.comparingDouble(
+                      entry -> entry.getKey().equals(key) ? -1 : entry.getKey().distanceTo(key)));
       if (nearest.isPresent()) {
         String layer = nearest.get().getKey().equals(key) ? "this layer" : "a similar layer";
-        return new Decision(nearest.get().getValue(), forced + "fastest for " + layer + " in " + table.name());
+        return new Decision(
+            nearest.get().getValue(), forced + "fastest for " + layer + " in " + table.name());
       }
     }
     Algorithm algorithm = wanted == Algorithm.AUTO ? Rule.algorithm(problem, target) : wanted;

@@ -1,9 +1,10 @@
 package io.convoy.tuning;
 
-import io.convoy.kernels.Target;
+import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Channels;
 import io.convoy.graph.Window;
+import io.convoy.kernels.Target;
 import io.convoy.ops.Arithmetic;
 import io.convoy.ops.ConvProblem;
 import java.util.Arrays;
@@ -11,7 +12,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * What a tuning file records of a convolution. Pairs are {@code [height, width]}.
@@ -19,15 +19,30 @@ import static io.convoy.tensor.Checks.require;
  * @param pixels in one row of the output
  */
 record LayerKey(
-    String arithmetic, int pixels, int inputs, int outputs, int groups, List<Integer> kernel, List<Integer> stride, List<Integer> dilation, boolean transposed) {
+    String arithmetic,
+    int pixels,
+    int inputs,
+    int outputs,
+    int groups,
+    List<Integer> kernel,
+    List<Integer> stride,
+    List<Integer> dilation,
+    boolean transposed) {
 
   LayerKey {
     require(
         Arrays.stream(Arithmetic.values()).anyMatch(known -> known.toString().equals(arithmetic)),
-        "arithmetic '%s' is not one of %s", String.valueOf(arithmetic), List.of(Arithmetic.values()));
+        "arithmetic '%s' is not one of %s",
+        String.valueOf(arithmetic),
+        List.of(Arithmetic.values()));
     require(
         IntStream.of(pixels, inputs, outputs, groups).allMatch(count -> count > 0)
-            && Stream.of(kernel, stride, dilation).allMatch(pair -> pair != null && pair.size() == 2 && pair.stream().allMatch(n -> n != null && n > 0)),
+            && Stream.of(kernel, stride, dilation)
+                .allMatch(
+                    pair ->
+                        pair != null
+                            && pair.size() == 2
+                            && pair.stream().allMatch(n -> n != null && n > 0)),
         "a layer needs positive pixels, inputs, outputs and groups, and two numbers each for kernel, stride and dilation");
   }
 
@@ -63,7 +78,15 @@ record LayerKey(
   /** Layers of one family are served by the same algorithms. */
   private List<Object> family() {
     boolean unitSteps = area(stride) == 1 && area(dilation) == 1;
-    return List.of(arithmetic, transposed, groups > 1, groups > 1 && groups == inputs, area(kernel) == 1, area(dilation) == 1, unitSteps, Collections.min(kernel) == 1);
+    return List.of(
+        arithmetic,
+        transposed,
+        groups > 1,
+        groups > 1 && groups == inputs,
+        area(kernel) == 1,
+        area(dilation) == 1,
+        unitSteps,
+        Collections.min(kernel) == 1);
   }
 
   private int width() {

@@ -1,6 +1,6 @@
 package io.convoy.tuning;
 
-import java.util.List;
+import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Conv2d;
 import io.convoy.ops.ConvProblem;
@@ -13,9 +13,9 @@ import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * A layer described in one line of text, with no weights: {@code input=64x56x56 weights=64x64x3x3
@@ -26,7 +26,8 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
     Map<String, String> options = new HashMap<>();
     for (String setting : text.strip().split("\\s+", -1)) {
       String[] parts = setting.split("=", 2);
-      require(parts.length == 2, "Invalid layer '%s': expected name=value, not '%s'", text, setting);
+      require(
+          parts.length == 2, "Invalid layer '%s': expected name=value, not '%s'", text, setting);
       options.put(parts[0], parts[1]);
     }
     Shape input = shape(text, "input", options.remove("input"), 3);
@@ -42,11 +43,15 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
 
   /** The layers that the shipped tables were tuned on, with no precision. */
   public static List<String> common() {
-    return Resources.text("common-layers.txt").lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList();
+    return Resources.text("common-layers.txt")
+        .lines()
+        .filter(line -> !line.isBlank() && !line.startsWith("#"))
+        .toList();
   }
 
   public TensorType type() {
-    return new TensorType(input, conv.requantization() == null ? null : new Quantization(ElementType.INT8, 1, 0));
+    return new TensorType(
+        input, conv.requantization() == null ? null : new Quantization(ElementType.INT8, 1, 0));
   }
 
   public ConvProblem problem() {
@@ -55,7 +60,14 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
 
   private static Shape shape(String text, String name, @Nullable String value, int rank) {
     if (value == null || !value.matches("[1-9]\\d{0,4}(x[1-9]\\d{0,4}){" + (rank - 1) + "}")) {
-      throw new IllegalArgumentException("Invalid layer '" + text + "': " + name + " must be " + rank + " positive numbers joined by x");
+      throw new IllegalArgumentException(
+          "Invalid layer '"
+              + text
+              + "': "
+              + name
+              + " must be "
+              + rank
+              + " positive numbers joined by x");
     }
     return new Shape(Arrays.stream(value.split("x")).map(Integer::valueOf).toList());
   }

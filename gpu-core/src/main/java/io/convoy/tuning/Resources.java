@@ -1,10 +1,11 @@
 package io.convoy.tuning;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import static java.util.Objects.requireNonNull;
 
 /** The data files that ship in this package. */
 final class Resources {

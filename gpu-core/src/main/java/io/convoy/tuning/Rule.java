@@ -24,8 +24,11 @@ final class Rule {
         && problem.outputPixels() >= 16) {
       return Algorithm.WINOGRAD;
     }
-    boolean spreads = problem.window().transposed() && problem.y().stride() * problem.x().stride() > 1;
-    return (problem.isPointwise() || spreads) && problem.allows(Algorithm.GEMM) ? Algorithm.GEMM : Algorithm.INDIRECT;
+    boolean spreads =
+        problem.window().transposed() && problem.y().stride() * problem.x().stride() > 1;
+    return (problem.isPointwise() || spreads) && problem.allows(Algorithm.GEMM)
+        ? Algorithm.GEMM
+        : Algorithm.INDIRECT;
   }
 
   static Choice choice(Algorithm algorithm, ConvProblem problem, Target target) {
@@ -34,10 +37,13 @@ final class Rule {
     Stream<Choice> preferred =
         switch (algorithm) {
           case DEPTHWISE ->
-              Stream.of(target.isCpu() ? "patch:2x4x8x64" : "patch:4x2x4x128", target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
+              Stream.of(
+                      target.isCpu() ? "patch:2x4x8x64" : "patch:4x2x4x128",
+                      target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
                   .map(patch -> Choice.of(algorithm, Tile.parse(patch)));
           case WINOGRAD ->
-              Stream.of(matrix, portable).flatMap(tile -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, tile)));
+              Stream.of(matrix, portable)
+                  .flatMap(tile -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, tile)));
           default -> Stream.of(matrix, portable).map(tile -> Choice.of(algorithm, tile));
         };
     return preferred.filter(choice -> choice.serves(problem, target)).findFirst().orElseThrow();
@@ -45,14 +51,19 @@ final class Rule {
 
   private static Tile matrixTile(ConvProblem problem, Target target) {
     Channels channels = problem.channels();
-    int width = channels.groups() > 1 ? Math.max(16, channels.outputsPerGroup()) : channels.outputs();
+    int width =
+        channels.groups() > 1 ? Math.max(16, channels.outputsPerGroup()) : channels.outputs();
     return Tile.parse(
         switch (target) {
           case CPU -> width <= 8 ? "cpu:12x8x96" : "cpu:6x16x96";
-          case WIDE_CPU -> width <= 8 ? "cpu:12x8x96" : width <= 16 ? "cpu:12x16x96" : "cpu:12x32x96";
+          case WIDE_CPU ->
+              width <= 8 ? "cpu:12x8x96" : width <= 16 ? "cpu:12x16x96" : "cpu:12x32x96";
           case PORTABLE_GPU -> width <= 32 ? "portable:128x16x4x4" : "portable:128x64x8x4";
           case AMPERE -> width <= 32 ? "tensor:128x32x4x2x3" : "tensor:128x64x4x2x2";
-          case HOPPER -> width <= 32 ? "tensor:128x32x4x3x3" : width <= 64 ? "tensor:64x64x4x3x4" : "tensor:64x128x4x3x3";
+          case HOPPER ->
+              width <= 32
+                  ? "tensor:128x32x4x3x3"
+                  : width <= 64 ? "tensor:64x64x4x3x4" : "tensor:64x128x4x3x3";
         });
   }
 }

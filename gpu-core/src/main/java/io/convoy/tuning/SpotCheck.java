@@ -33,7 +33,9 @@ final class SpotCheck {
       indices[i] = i == 0 ? 0 : i == 1 ? size - 1 : random.nextInt(size);
       int filter = indices[i] / problem.outputPixels();
       Tensor bias = conv.bias();
-      double sum = (bias == null ? 0 : bias.get(filter)) + sum(problem, weights, input, filter, indices[i] % problem.outputPixels());
+      double sum =
+          (bias == null ? 0 : bias.get(filter))
+              + sum(problem, weights, input, filter, indices[i] % problem.outputPixels());
       expected[i] = finish(sum, filter, type.quantization());
     }
   }
@@ -59,7 +61,9 @@ final class SpotCheck {
       worst = Math.max(worst, Math.abs(difference));
     }
     // Rounding twice, as ACL and TFLite do, can move an integer by up to 1.
-    return conv.requantization() != null ? worst <= 1 : Math.sqrt(error) <= conv.precision().tolerance() * Math.sqrt(norm);
+    return conv.requantization() != null
+        ? worst <= 1
+        : Math.sqrt(error) <= conv.precision().tolerance() * Math.sqrt(norm);
   }
 
   private double finish(double sum, int filter, @Nullable Quantization input) {
@@ -76,7 +80,8 @@ final class SpotCheck {
     return Math.max(output.lowest(), Math.min(output.highest(), activated / output.scale()));
   }
 
-  private static double sum(ConvProblem problem, Tensor weights, Tensor input, int filter, int pixel) {
+  private static double sum(
+      ConvProblem problem, Tensor weights, Tensor input, int filter, int pixel) {
     Window.Placed y = problem.y();
     Window.Placed x = problem.x();
     boolean transposed = problem.window().transposed();
@@ -92,7 +97,9 @@ final class SpotCheck {
         for (int i = 0; row >= 0 && column >= 0 && i < inputs; i++) {
           int channel = filter / outputs * inputs + i;
           int plane = transposed ? channel * outputs + filter % outputs : filter * inputs + i;
-          sum += (double) values.get((channel * y.input() + row) * x.input() + column) * taps.get((plane * y.kernel() + ky) * x.kernel() + kx);
+          sum +=
+              (double) values.get((channel * y.input() + row) * x.input() + column)
+                  * taps.get((plane * y.kernel() + ky) * x.kernel() + kx);
         }
       }
     }

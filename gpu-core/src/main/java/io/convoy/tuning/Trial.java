@@ -25,7 +25,6 @@ import io.convoy.tensor.TensorType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
-import java.util.List;
 import java.util.Random;
 import java.util.stream.DoubleStream;
 
@@ -71,15 +70,14 @@ public final class Trial implements AutoCloseable {
     output = context.allocate(rows * problem.output(context.target()).bytes());
     try (DeviceBuffer plain = queue.upload(row.bytes());
         DeviceBuffer allAtZero = queue.upload(ByteBuffer.allocate(4 * rows))) {
-      boundary(type.shape(), format).importRows(queue, plain.start(), allAtZero, 0, input.start(), rows);
+      boundary(type.shape(), format)
+          .importRows(queue, plain.start(), allAtZero, 0, input.start(), rows);
     }
   }
 
   public ConvProblem problem() {
     return problem;
   }
-
-  
 
   /** Times a choice, in samples that each last at least {@code sampleSeconds}. */
   public Result run(Choice choice, double sampleSeconds) {
@@ -91,7 +89,8 @@ public final class Trial implements AutoCloseable {
       queue.fill(output, NAN_BYTE);
       work.run();
       boolean correct = check.accepts(outputRow(0)) && check.accepts(outputRow(rows - 1));
-      return new Result(choice, correct, secondsPerCall(queue, work, sampleSeconds), workspace.bytes());
+      return new Result(
+          choice, correct, secondsPerCall(queue, work, sampleSeconds), workspace.bytes());
     }
   }
 
@@ -101,7 +100,10 @@ public final class Trial implements AutoCloseable {
     int calls = (int) Math.ceil(sampleSeconds / first);
     // One long run is as steady as many short ones.
     int samples = first > 10 * sampleSeconds ? 1 : SAMPLES;
-    return DoubleStream.generate(() -> time(queue, work, calls)).limit(samples).sorted().toArray()[samples / 2];
+    return DoubleStream.generate(() -> time(queue, work, calls))
+        .limit(samples)
+        .sorted()
+        .toArray()[samples / 2];
   }
 
   @Override
@@ -124,9 +126,11 @@ public final class Trial implements AutoCloseable {
   private FloatBuffer outputRow(int row) {
     Format format = problem.output(queue.context().target());
     Shape shape = conv.outputType(type).shape();
-    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(4 * shape.size())).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer bytes =
+        ByteBuffer.allocate(Math.toIntExact(4 * shape.size())).order(ByteOrder.LITTLE_ENDIAN);
     try (Lease<DeviceBuffer> plain = queue.context().borrow(bytes.capacity())) {
-      boundary(shape, format).exportRows(queue, output.start().plus(row * format.bytes()), plain.buffer().start(), 1);
+      boundary(shape, format)
+          .exportRows(queue, output.start().plus(row * format.bytes()), plain.buffer().start(), 1);
       queue.read(plain.buffer().start(), bytes);
     }
     return bytes.asFloatBuffer();
@@ -144,14 +148,24 @@ public final class Trial implements AutoCloseable {
         draw(Shape.of(layer.channels().outputs()), random, given != null),
         layer.window(),
         layer.groups(),
-        SpotCheck.supports(layer.activation()) && given == null ? layer.activation() : Activation.IDENTITY,
+        SpotCheck.supports(layer.activation()) && given == null
+            ? layer.activation()
+            : Activation.IDENTITY,
         Layout.CHW,
         Algorithm.AUTO,
         layer.precision(),
-        given == null ? null : new Requantization(Tensor.of(Shape.of(1), 1 / 64f), Tensor.ofInts(Shape.of(1), 0), spread / 32, 0, given.mode()));
+        given == null
+            ? null
+            : new Requantization(
+                Tensor.of(Shape.of(1), 1 / 64f),
+                Tensor.ofInts(Shape.of(1), 0),
+                spread / 32,
+                0,
+                given.mode()));
   }
 
   private static Tensor draw(Shape shape, Random random, boolean integers) {
-    return Tensor.generate(shape, i -> integers ? random.nextInt(256) - 128 : 2 * random.nextFloat() - 1);
+    return Tensor.generate(
+        shape, i -> integers ? random.nextInt(256) - 128 : 2 * random.nextFloat() - 1);
   }
 }

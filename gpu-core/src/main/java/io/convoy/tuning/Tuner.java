@@ -1,13 +1,10 @@
 package io.convoy.tuning;
 
-import io.convoy.ops.Convolution;
-
-import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Target;
 import io.convoy.ops.Choice;
+import io.convoy.ops.Convolution;
 import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Queue;
-import io.convoy.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import static io.convoy.tensor.Checks.require;
+
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonElement;
@@ -18,44 +20,61 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
 
 /** The fastest choices that were measured on one device. Its JSON form is stored data. */
-public record TuningFile(String device, String vendor, Target target, Map<LayerKey, Choice> choices) {
+public record TuningFile(
+    String device, String vendor, Target target, Map<LayerKey, Choice> choices) {
   private static final int FORMAT = 1;
   private static final Gson JSON = new GsonBuilder().setStrictness(Strictness.STRICT).create();
   private static final Pattern METHOD = Pattern.compile("(indirect|gemm|winograd|depthwise)(\\d?)");
 
-  private record Stored(int format, String device, String vendor, String kernels, List<StoredChoice> choices) {}
+  private record Stored(
+      int format, String device, String vendor, String kernels, List<StoredChoice> choices) {}
 
   private record StoredChoice(LayerKey layer, String algorithm, String tile) {}
 
   /** An empty table for a context's device. */
   public static TuningFile of(Context context) {
-    return new TuningFile(context.device().name(), context.device().vendor(), context.target(), Map.of());
+    return new TuningFile(
+        context.device().name(), context.device().vendor(), context.target(), Map.of());
   }
 
   /** Reads the JSON form; {@code name} is for messages. */
   public static TuningFile parse(String json, String name) {
     try {
       JsonElement root = JSON.fromJson(json, JsonElement.class);
-      require(root != null && root.isJsonObject() && root.getAsJsonObject().has("format"), "it has no format number");
+      require(
+          root != null && root.isJsonObject() && root.getAsJsonObject().has("format"),
+          "it has no format number");
       int format = root.getAsJsonObject().get("format").getAsInt();
-      require(format == FORMAT, "it has format %s, and this version of Convoy reads format %s", format, FORMAT);
+      require(
+          format == FORMAT,
+          "it has format %s, and this version of Convoy reads format %s",
+          format,
+          FORMAT);
       Stored stored = JSON.fromJson(root, Stored.class);
       require(
-          Stream.of(stored.device, stored.vendor, stored.kernels, stored.choices).allMatch(Objects::nonNull),
+          Stream.of(stored.device, stored.vendor, stored.kernels, stored.choices)
+              .allMatch(Objects::nonNull),
           "it needs device, vendor, kernels and choices");
       Map<LayerKey, Choice> choices = new LinkedHashMap<>();
       for (StoredChoice entry : stored.choices) {
-        require(entry != null && Stream.of(entry.layer, entry.algorithm, entry.tile).allMatch(Objects::nonNull), "each choice needs layer, algorithm and tile");
+        require(
+            entry != null
+                && Stream.of(entry.layer, entry.algorithm, entry.tile).allMatch(Objects::nonNull),
+            "each choice needs layer, algorithm and tile");
         choices.put(entry.layer, choice(entry));
       }
-      return new TuningFile(stored.device, stored.vendor, Target.valueOf(stored.kernels.toUpperCase(Locale.ROOT)), choices);
+      return new TuningFile(
+          stored.device,
+          stored.vendor,
+          Target.valueOf(stored.kernels.toUpperCase(Locale.ROOT)),
+          choices);
     } catch (RuntimeException e) {
       // Gson wraps what a record's constructor throws.
       Throwable cause = e.getCause() == null ? e : e.getCause();
-      throw new IllegalArgumentException("Invalid tuning file " + name + ": " + cause.getMessage(), e);
+      throw new IllegalArgumentException(
+          "Invalid tuning file " + name + ": " + cause.getMessage(), e);
     }
   }
 
@@ -68,13 +87,24 @@ public record TuningFile(String device, String vendor, Target target, Map<LayerK
   /** The JSON form, with one line for each choice. */
   public String toJson() {
     List<StoredChoice> entries =
-        choices.entrySet().stream().map(entry -> new StoredChoice(entry.getKey(), entry.getValue().method(), entry.getValue().tile().text())).toList();
-    return JSON.toJson(new Stored(FORMAT, device, vendor, target.name().toLowerCase(Locale.ROOT), entries)).replace("{\"layer\":", "\n{\"layer\":") + "\n";
+        choices.entrySet().stream()
+            .map(
+                entry ->
+                    new StoredChoice(
+                        entry.getKey(), entry.getValue().method(), entry.getValue().tile().text()))
+            .toList();
+    return JSON.toJson(
+                new Stored(FORMAT, device, vendor, target.name().toLowerCase(Locale.ROOT), entries))
+            .replace("{\"layer\":", "\n{\"layer\":")
+        + "\n";
   }
 
   private static Choice choice(StoredChoice entry) {
     Matcher method = METHOD.matcher(entry.algorithm);
-    require(method.matches(), "algorithm '%s' is not indirect, gemm, winograd2, winograd4 or depthwise", entry.algorithm);
+    require(
+        method.matches(),
+        "algorithm '%s' is not indirect, gemm, winograd2, winograd4 or depthwise",
+        entry.algorithm);
     return new Choice(
         Algorithm.valueOf(method.group(1).toUpperCase(Locale.ROOT)),
         method.group(2).isEmpty() ? 0 : Integer.parseInt(method.group(2)),

@@ -1,5 +1,8 @@
 package io.convoy.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.convoy.graph.Graph;
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
@@ -23,13 +26,14 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class EngineTest {
   private static final Reference LAYER = Reference.square(5, 24, 3, 1, 1);
   private static final double[] WEIGHTS = Numbers.gaussian(new Random(1), LAYER.weightCount());
-  private static final Graph GRAPH = Graph.of(Layers.conv2d(Numbers.tensor(WEIGHTS, LAYER.weightsShape()), Options.of(LAYER.options())));
+  private static final Graph GRAPH =
+      Graph.of(
+          Layers.conv2d(
+              Numbers.tensor(WEIGHTS, LAYER.weightsShape()), Options.of(LAYER.options())));
 
   private final Context context = new Context(Devices.device(), Context.defaultCacheFolder());
   private final Engine engine = new Engine(context, List.of());
@@ -49,7 +53,10 @@ class EngineTest {
           return GRAPH;
         };
     ExecutorService threads = Executors.newFixedThreadPool(8);
-    List<Callable<Double>> tasks = IntStream.range(0, 200).<Callable<Double>>mapToObj(seed -> () -> worstErrorOfMixedRows(source, seed)).toList();
+    List<Callable<Double>> tasks =
+        IntStream.range(0, 200)
+            .<Callable<Double>>mapToObj(seed -> () -> worstErrorOfMixedRows(source, seed))
+            .toList();
     for (Future<Double> task : threads.invokeAll(tasks)) {
       assertThat(task.get()).isLessThan(1e-5);
     }
@@ -76,10 +83,15 @@ class EngineTest {
   void aRefusedRowLeavesItsBatchWhole() {
     double[] row = Numbers.gaussian(new Random(2), 5 * 4 * 4);
     try (Batch batch = engine.newBatch("conv", () -> GRAPH)) {
-      assertThatThrownBy(() -> batch.add(new RowFormat.OfTensor(TensorType.floats(4, 4, 4)), to -> {})).hasMessageContaining("it has 4 channels");
+      assertThatThrownBy(
+              () -> batch.add(new RowFormat.OfTensor(TensorType.floats(4, 4, 4)), to -> {}))
+          .hasMessageContaining("it has 4 channels");
       assertThat(add(batch, row, 4, 4)).isZero();
       batch.start();
-      assertThat(Numbers.error(values(batch.result(0)), LAYER.apply(row, 4, 4, WEIGHTS, new double[24]))).isLessThan(1e-5);
+      assertThat(
+              Numbers.error(
+                  values(batch.result(0)), LAYER.apply(row, 4, 4, WEIGHTS, new double[24])))
+          .isLessThan(1e-5);
     }
   }
 
@@ -106,15 +118,22 @@ class EngineTest {
         expected.add(LAYER.apply(row, height, width, WEIGHTS, new double[24]));
       }
       batch.start();
-      return IntStream.range(0, 6).mapToDouble(i -> Numbers.error(values(batch.result(i)), expected.get(i))).max().orElseThrow();
+      return IntStream.range(0, 6)
+          .mapToDouble(i -> Numbers.error(values(batch.result(i)), expected.get(i)))
+          .max()
+          .orElseThrow();
     }
   }
 
   private static int add(Batch batch, double[] row, int height, int width) {
-    return batch.add(new RowFormat.OfTensor(TensorType.floats(5, height, width)), to -> to.put(Numbers.tensor(row, row.length).bytes()));
+    return batch.add(
+        new RowFormat.OfTensor(TensorType.floats(5, height, width)),
+        to -> to.put(Numbers.tensor(row, row.length).bytes()));
   }
 
   private static double[] values(Batch.Result result) {
-    return Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data()).values().toArray();
+    return Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data())
+        .values()
+        .toArray();
   }
 }

@@ -1,5 +1,8 @@
 package io.convoy.image;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.convoy.tensor.BadInputException;
 import io.convoy.testing.Numbers;
 import io.convoy.testing.OutsideData;
@@ -18,16 +21,25 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ImageDecoderTest {
   private final ImageDecoder decoder = new ImageDecoder(1_000_000);
 
   @ParameterizedTest
-  @CsvSource({"1, 2, 123456", "2, 2, 321654", "3, 2, 654321", "4, 2, 456123", "5, 3, 142536", "6, 3, 415263", "7, 3, 635241", "8, 3, 362514"})
+  @CsvSource({
+    "1, 2, 123456",
+    "2, 2, 321654",
+    "3, 2, 654321",
+    "4, 2, 456123",
+    "5, 3, 142536",
+    "6, 3, 415263",
+    "7, 3, 635241",
+    "8, 3, 362514"
+  })
   void orientationsTurnThePictureUpright(int orientation, int height, String expected) {
-    Pixels turned = new Pixels(2, 3, PixelOrder.GREY, "123456".getBytes(StandardCharsets.US_ASCII)).oriented(orientation);
+    Pixels turned =
+        new Pixels(2, 3, PixelOrder.GREY, "123456".getBytes(StandardCharsets.US_ASCII))
+            .oriented(orientation);
     assertThat(turned.height()).isEqualTo(height);
     assertThat(turned.data()).asString(StandardCharsets.US_ASCII).isEqualTo(expected);
   }
@@ -39,7 +51,13 @@ class ImageDecoderTest {
     double[] upright = rgb(large.decode(Files.readAllBytes(folder.resolve("Landscape_1.jpg"))));
     for (int orientation = 2; orientation <= 8; orientation++) {
       // Each file has its own number drawn on it, and was compressed separately.
-      assertThat(Numbers.error(rgb(large.decode(Files.readAllBytes(folder.resolve("Landscape_" + orientation + ".jpg")))), upright)).isLessThan(0.1);
+      assertThat(
+              Numbers.error(
+                  rgb(
+                      large.decode(
+                          Files.readAllBytes(folder.resolve("Landscape_" + orientation + ".jpg")))),
+                  upright))
+          .isLessThan(0.1);
     }
   }
 
@@ -47,7 +65,8 @@ class ImageDecoderTest {
   void sixteenBitsAreScaledAndAlphaIsPassedOver() throws IOException {
     BufferedImage deep = new BufferedImage(4, 1, BufferedImage.TYPE_USHORT_GRAY);
     deep.getRaster().setSamples(0, 0, 4, 1, 0, new int[] {0x0100, 0x8000, 0xFFFF, 0x00FF});
-    assertThat(rgb(decoder.decode(encode(deep, "png")))).containsExactly(1, 1, 1, 128, 128, 128, 255, 255, 255, 1, 1, 1);
+    assertThat(rgb(decoder.decode(encode(deep, "png"))))
+        .containsExactly(1, 1, 1, 128, 128, 128, 255, 255, 255, 1, 1, 1);
 
     BufferedImage translucent = new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB);
     translucent.setRGB(0, 0, 0x10_0A141E);
@@ -61,20 +80,27 @@ class ImageDecoderTest {
     new Random(1).nextBytes(((DataBufferByte) noise.getRaster().getDataBuffer()).getData());
     byte[] whole = encode(noise, format);
     assertThat(decoder.decode(whole).width()).isEqualTo(64);
-    assertThatThrownBy(() -> decoder.decode(Arrays.copyOf(whole, whole.length * 2 / 3))).isInstanceOf(BadInputException.class).hasMessageContaining("damaged");
+    assertThatThrownBy(() -> decoder.decode(Arrays.copyOf(whole, whole.length * 2 / 3)))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("damaged");
   }
 
   @Test
   void refusalsNameTheCauseAndNeverTheContent() throws IOException {
     assertThatThrownBy(() -> decoder.decode(new byte[0])).hasMessageContaining("empty");
-    assertThatThrownBy(() -> decoder.decode("my secret".getBytes(StandardCharsets.UTF_8))).hasMessageContaining("not a JPEG").hasMessageNotContaining("secret");
+    assertThatThrownBy(() -> decoder.decode("my secret".getBytes(StandardCharsets.UTF_8)))
+        .hasMessageContaining("not a JPEG")
+        .hasMessageNotContaining("secret");
     byte[] large = encode(new BufferedImage(2000, 1000, BufferedImage.TYPE_BYTE_BINARY), "png");
-    assertThatThrownBy(() -> decoder.decode(large)).hasMessageContainingAll("2000 x 1000", "maxPixels");
+    assertThatThrownBy(() -> decoder.decode(large))
+        .hasMessageContainingAll("2000 x 1000", "maxPixels");
   }
 
   private static double[] rgb(Pixels image) {
     PixelOrder order = image.order();
-    return IntStream.range(0, 3 * image.height() * image.width()).mapToDouble(i -> image.data()[i / 3 * order.bytes() + order.offsetOf(i % 3)] & 0xFF).toArray();
+    return IntStream.range(0, 3 * image.height() * image.width())
+        .mapToDouble(i -> image.data()[i / 3 * order.bytes() + order.offsetOf(i % 3)] & 0xFF)
+        .toArray();
   }
 
   private static byte[] encode(BufferedImage image, String format) throws IOException {

@@ -1,5 +1,9 @@
 package io.convoy.ops;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Target;
@@ -31,9 +35,6 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
 /** The life of an operator, and what its epilogue does. */
 class ConvolutionTest {
@@ -46,17 +47,29 @@ class ConvolutionTest {
   @EnumSource(names = {"INDIRECT", "GEMM", "WINOGRAD"})
   void aConfiguredOperatorRunsAgainAndTakesNewWeights(Algorithm algorithm) {
     try (Queue queue = Devices.context().newQueue()) {
-      Conv2d first = Layers.conv2d(Numbers.tensor(new double[LAYER.weightCount()], LAYER.weightsShape()), Options.of(LAYER.options()));
-      try (Convolution convolution = Convolution.configure(queue, first, INPUT, choice(first, INPUT, algorithm))) {
+      Conv2d first =
+          Layers.conv2d(
+              Numbers.tensor(new double[LAYER.weightCount()], LAYER.weightsShape()),
+              Options.of(LAYER.options()));
+      try (Convolution convolution =
+          Convolution.configure(queue, first, INPUT, choice(first, INPUT, algorithm))) {
         assertThat(convolution.workspaceBytes(4) > 0).isEqualTo(algorithm != Algorithm.INDIRECT);
         for (int run = 0; run < 3; run++) {
           double[] weights = Numbers.gaussian(random, LAYER.weightCount());
           double[] input = Numbers.gaussian(random, 6 * 9 * 7);
-          Conv2d conv = Layers.conv2d(Numbers.tensor(weights, LAYER.weightsShape()), Options.of(LAYER.options()));
-          assertThat(Numbers.error(Harness.run(queue, convolution, conv, INPUT, input), LAYER.apply(input, 9, 7, weights, new double[20]))).isLessThan(1e-5);
+          Conv2d conv =
+              Layers.conv2d(
+                  Numbers.tensor(weights, LAYER.weightsShape()), Options.of(LAYER.options()));
+          assertThat(
+                  Numbers.error(
+                      Harness.run(queue, convolution, conv, INPUT, input),
+                      LAYER.apply(input, 9, 7, weights, new double[20])))
+              .isLessThan(1e-5);
         }
-        Conv2d other = Layers.conv2d(Numbers.tensor(new double[54], 1, 6, 3, 3), Options.of(Map.of()));
-        assertThatThrownBy(() -> convolution.prepare(queue, other)).hasMessageContaining("Cannot bind conv2d[1, 6, 3, 3]");
+        Conv2d other =
+            Layers.conv2d(Numbers.tensor(new double[54], 1, 6, 3, 3), Options.of(Map.of()));
+        assertThatThrownBy(() -> convolution.prepare(queue, other))
+            .hasMessageContaining("Cannot bind conv2d[1, 6, 3, 3]");
       }
     }
   }
@@ -65,7 +78,8 @@ class ConvolutionTest {
   void aPointwiseGemmNeedsNoColumnBuffer() {
     Conv2d conv = Layers.conv2d(Numbers.tensor(new double[120], 20, 6, 1, 1), Options.of(Map.of()));
     try (Queue queue = Devices.context().newQueue();
-        Convolution convolution = Convolution.configure(queue, conv, INPUT, choice(conv, INPUT, Algorithm.GEMM))) {
+        Convolution convolution =
+            Convolution.configure(queue, conv, INPUT, choice(conv, INPUT, Algorithm.GEMM))) {
       assertThat(convolution.workspaceBytes(64)).isZero();
     }
   }
@@ -73,8 +87,10 @@ class ConvolutionTest {
   @Test
   void workLargerThanTheWorkspaceIsDoneInChunks() {
     List<Target> own = List.of(Devices.context().target());
-    new ConvCase(Reference.square(24, 20, 3, 1, 1), 3, 90, 101, 1).checkFloats(own, ConvCase.EACH_ALGORITHM);
-    new ConvCase(Reference.square(8, 24, 4, 2, 1).transpose(), 3, 50, 50, 1).checkFloats(own, ConvCase.EACH_ALGORITHM);
+    new ConvCase(Reference.square(24, 20, 3, 1, 1), 3, 90, 101, 1)
+        .checkFloats(own, ConvCase.EACH_ALGORITHM);
+    new ConvCase(Reference.square(8, 24, 4, 2, 1).transpose(), 3, 50, 50, 1)
+        .checkFloats(own, ConvCase.EACH_ALGORITHM);
   }
 
   @TestFactory
@@ -96,19 +112,48 @@ class ConvolutionTest {
     functions.put("hard_swish", x -> x * Math.min(6, Math.max(0, x + 3)) / 6);
     functions.put("gelu", x -> x * normalBelow(x));
     functions.put("swish:1.5", x -> x / (1 + Math.exp(-1.5 * x)));
-    return functions.entrySet().stream().map(entry -> DynamicTest.dynamicTest(entry.getKey(), () -> checkActivation(entry.getKey(), entry.getValue())));
+    return functions.entrySet().stream()
+        .map(
+            entry ->
+                DynamicTest.dynamicTest(
+                    entry.getKey(), () -> checkActivation(entry.getKey(), entry.getValue())));
   }
 
   @ParameterizedTest
-  @CsvSource({"5, 0.25, 2, 1", "-2, 0.25, -1, 0", "-3, 0.5, -1, -2", "3, 2.5, 8, 8", "100000, 3, 127, 127", "77, 1e-30, 0, 0"})
+  @CsvSource({
+    "5, 0.25, 2, 1",
+    "-2, 0.25, -1, 0",
+    "-3, 0.5, -1, -2",
+    "3, 2.5, 8, 8",
+    "100000, 3, 127, 127",
+    "77, 1e-30, 0, 0"
+  })
   void requantisationRoundsAsEachModeDefines(int sum, String multiplier, int fixedPoint, int onnx) {
     TensorType type = new TensorType(Shape.of(1, 1, 1), new Quantization(ElementType.INT8, 1, 0));
     Map.of("acl", fixedPoint, "tflite", fixedPoint, "onnx", onnx)
         .forEach(
             (mode, expected) -> {
-              Options options = Options.of(Map.of("bias", "" + sum, "weight_scale", multiplier, "output_scale", "1", "requantize", mode));
+              Options options =
+                  Options.of(
+                      Map.of(
+                          "bias",
+                          "" + sum,
+                          "weight_scale",
+                          multiplier,
+                          "output_scale",
+                          "1",
+                          "requantize",
+                          mode));
               Conv2d conv = Layers.conv2d(Tensor.ofInts(Shape.of(1, 1, 1, 1), 0), options);
-              assertThat(Harness.run(Devices.context().target(), conv, type, new double[1], choice(conv, type, Algorithm.DEPTHWISE))).as(mode).containsExactly(expected);
+              assertThat(
+                      Harness.run(
+                          Devices.context().target(),
+                          conv,
+                          type,
+                          new double[1],
+                          choice(conv, type, Algorithm.DEPTHWISE)))
+                  .as(mode)
+                  .containsExactly(expected);
             });
   }
 
@@ -116,12 +161,31 @@ class ConvolutionTest {
   void integerSumsStayExactAtTheExtremes() {
     // 4608 products of 255 x 255 overflow fp32's integers many times over; the bias cancels them.
     int depth = 512 * 9;
-    TensorType type = new TensorType(Shape.of(512, 3, 3), new Quantization(ElementType.UINT8, 1, 0));
-    Options options = Options.of(Map.of("bias", "" + (41 - depth * 255 * 255), "weight_scale", "1", "output_scale", "1", "requantize", "acl"));
+    TensorType type =
+        new TensorType(Shape.of(512, 3, 3), new Quantization(ElementType.UINT8, 1, 0));
+    Options options =
+        Options.of(
+            Map.of(
+                "bias",
+                "" + (41 - depth * 255 * 255),
+                "weight_scale",
+                "1",
+                "output_scale",
+                "1",
+                "requantize",
+                "acl"));
     Conv2d conv = Layers.conv2d(Tensor.generate(Shape.of(1, 512, 3, 3), i -> 255), options);
     for (Target target : Devices.targets()) {
       for (Choice choice : ConvCase.EACH_ALGORITHM.of(ConvProblem.of(conv, type.shape()), target)) {
-        assertThat(Harness.run(target, conv, type, DoubleStream.generate(() -> 255).limit(depth).toArray(), choice)).as("%s", choice).containsExactly(41);
+        assertThat(
+                Harness.run(
+                    target,
+                    conv,
+                    type,
+                    DoubleStream.generate(() -> 255).limit(depth).toArray(),
+                    choice))
+            .as("%s", choice)
+            .containsExactly(41);
       }
     }
   }
@@ -130,14 +194,18 @@ class ConvolutionTest {
   void weightsReshapeServesGroupsSetsAndTheBiasRow() {
     Tensor counting = Tensor.generate(Shape.of(4, 1, 1, 2), i -> i);
     assertThat(reshaped(counting, null, 1)).containsExactly(0, 2, 4, 6, 1, 3, 5, 7);
-    assertThat(reshaped(counting, Tensor.of(Shape.of(4), 10, 11, 12, 13), 2)).containsExactly(0, 2, 1, 3, 10, 11, 4, 6, 5, 7, 12, 13);
+    assertThat(reshaped(counting, Tensor.of(Shape.of(4), 10, 11, 12, 13), 2))
+        .containsExactly(0, 2, 1, 3, 10, 11, 4, 6, 5, 7, 12, 13);
     Tensor sets = Tensor.generate(Shape.of(2, 2, 3, 1, 1), i -> i);
-    assertThat(reshaped(sets, Tensor.of(Shape.of(2, 2), 20, 21, 22, 23), 1)).containsExactly(0, 3, 1, 4, 2, 5, 20, 21, 6, 9, 7, 10, 8, 11, 22, 23);
-    assertThatThrownBy(() -> WeightsReshape.outputShape(sets.shape(), null, 2)).hasMessageContaining("be 1 for rank 5");
+    assertThat(reshaped(sets, Tensor.of(Shape.of(2, 2), 20, 21, 22, 23), 1))
+        .containsExactly(0, 3, 1, 4, 2, 5, 20, 21, 6, 9, 7, 10, 8, 11, 22, 23);
+    assertThatThrownBy(() -> WeightsReshape.outputShape(sets.shape(), null, 2))
+        .hasMessageContaining("be 1 for rank 5");
   }
 
   private static double[] reshaped(Tensor weights, Tensor bias, int groups) {
-    Shape shape = WeightsReshape.outputShape(weights.shape(), bias == null ? null : bias.shape(), groups);
+    Shape shape =
+        WeightsReshape.outputShape(weights.shape(), bias == null ? null : bias.shape(), groups);
     ByteBuffer bytes = ByteBuffer.allocate(4 * (int) shape.size());
     try (Queue queue = Devices.context().newQueue();
         DeviceBuffer matrix = WeightsReshape.run(queue, weights, bias, groups)) {
@@ -146,25 +214,46 @@ class ConvolutionTest {
     return Tensor.ofBytes(ElementType.FLOAT32, shape, bytes).values().toArray();
   }
 
-  /** Multiplies by 1, with values that every arithmetic holds exactly, so only the function can err. */
+  /**
+   * Multiplies by 1, with values that every arithmetic holds exactly, so only the function can err.
+   */
   private static void checkActivation(String name, DoubleUnaryOperator function) {
-    double[] input = DoubleStream.concat(IntStream.range(-40, 40).mapToDouble(i -> i / 8.0), DoubleStream.of(-200, 200, Double.NaN)).toArray();
+    double[] input =
+        DoubleStream.concat(
+                IntStream.range(-40, 40).mapToDouble(i -> i / 8.0),
+                DoubleStream.of(-200, 200, Double.NaN))
+            .toArray();
     TensorType type = TensorType.floats(1, 1, input.length);
-    Conv2d conv = Layers.conv2d(Tensor.generate(Shape.of(21, 1, 1, 1), i -> 1), Options.of(Map.of("activation", name)));
-    double[] actual = Harness.run(Devices.context().target(), conv, type, input, choice(conv, type, Algorithm.GEMM));
+    Conv2d conv =
+        Layers.conv2d(
+            Tensor.generate(Shape.of(21, 1, 1, 1), i -> 1), Options.of(Map.of("activation", name)));
+    double[] actual =
+        Harness.run(
+            Devices.context().target(), conv, type, input, choice(conv, type, Algorithm.GEMM));
     for (int i = 0; i < actual.length; i++) {
       double expected = function.applyAsDouble(input[i % input.length]);
-      assertThat(actual[i]).as("%s(%s)", name, input[i % input.length]).isCloseTo(expected, within(Double.isNaN(expected) ? 0 : 2e-6 * Math.max(1, Math.abs(expected))));
+      assertThat(actual[i])
+          .as("%s(%s)", name, input[i % input.length])
+          .isCloseTo(
+              expected,
+              within(Double.isNaN(expected) ? 0 : 2e-6 * Math.max(1, Math.abs(expected))));
     }
   }
 
   /** The normal distribution function, by the midpoint rule. */
   private static double normalBelow(double x) {
     double step = Math.max(-10, Math.min(10, x)) / 20000;
-    return 0.5 + IntStream.range(0, 20000).mapToDouble(i -> Math.exp(-Math.pow((i + 0.5) * step, 2) / 2)).sum() * step / Math.sqrt(2 * Math.PI);
+    return 0.5
+        + IntStream.range(0, 20000)
+                .mapToDouble(i -> Math.exp(-Math.pow((i + 0.5) * step, 2) / 2))
+                .sum()
+            * step
+            / Math.sqrt(2 * Math.PI);
   }
 
   private static Choice choice(Conv2d conv, TensorType input, Algorithm algorithm) {
-    return new Chooser(Devices.context(), List.of()).choose(ConvProblem.of(conv, input.shape()), algorithm).choice();
+    return new Chooser(Devices.context(), List.of())
+        .choose(ConvProblem.of(conv, input.shape()), algorithm)
+        .choice();
   }
 }

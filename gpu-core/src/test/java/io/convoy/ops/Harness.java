@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Target;
 import io.convoy.runtime.Context;
@@ -17,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs one configured convolution with poisoned memory around it. */
 final class Harness {
@@ -34,7 +35,8 @@ final class Harness {
     }
   }
 
-  static double[] run(Queue queue, Convolution convolution, Conv2d conv, TensorType type, double[] rows) {
+  static double[] run(
+      Queue queue, Convolution convolution, Conv2d conv, TensorType type, double[] rows) {
     Context context = queue.context();
     ConvProblem problem = ConvProblem.of(conv, type.shape());
     TensorType resultType = conv.outputType(type);
@@ -48,14 +50,20 @@ final class Harness {
         DeviceBuffer output = poisoned(queue, count * out.bytes());
         DeviceBuffer workspace = poisoned(queue, convolution.workspaceBytes(count));
         DeviceBuffer plainOutput = poisoned(queue, result.capacity())) {
-      new Boundary(context, Plain.of(type, Layout.CHW), in).importRows(queue, plainInput.start(), inside(input), count);
-      convolution.run(queue, weights, new Operation(inside(input), inside(output), inside(workspace), count));
-      new Boundary(context, Plain.of(resultType, Layout.CHW), out).exportRows(queue, inside(output), inside(plainOutput), count);
+      new Boundary(context, Plain.of(type, Layout.CHW), in)
+          .importRows(queue, plainInput.start(), inside(input), count);
+      convolution.run(
+          queue, weights, new Operation(inside(input), inside(output), inside(workspace), count));
+      new Boundary(context, Plain.of(resultType, Layout.CHW), out)
+          .exportRows(queue, inside(output), inside(plainOutput), count);
       queue.read(inside(plainOutput), result);
       List.of(output, workspace, plainOutput).forEach(buffer -> assertGuardsIntact(queue, buffer));
       assertPaddingLanesAreZero(queue, output, out, count);
     }
-    return Tensor.ofBytes(resultType.elementType(), Shape.of((int) (count * resultType.shape().size())), result).values().toArray();
+    return Tensor.ofBytes(
+            resultType.elementType(), Shape.of((int) (count * resultType.shape().size())), result)
+        .values()
+        .toArray();
   }
 
   private static ByteBuffer encode(ElementType type, double[] values) {
@@ -81,11 +89,14 @@ final class Harness {
     for (long offset : new long[] {0, buffer.bytes() - GUARD_BYTES}) {
       ByteBuffer guard = ByteBuffer.allocate(GUARD_BYTES);
       queue.read(buffer.start().plus(offset), guard);
-      assertThat(IntStream.range(0, GUARD_BYTES).filter(i -> guard.get(i) != POISON).count()).as("bytes written outside a tensor").isZero();
+      assertThat(IntStream.range(0, GUARD_BYTES).filter(i -> guard.get(i) != POISON).count())
+          .as("bytes written outside a tensor")
+          .isZero();
     }
   }
 
-  private static void assertPaddingLanesAreZero(Queue queue, DeviceBuffer buffer, Format format, int rows) {
+  private static void assertPaddingLanesAreZero(
+      Queue queue, DeviceBuffer buffer, Format format, int rows) {
     int width = format.storage().bytes();
     int pixelBytes = format.pitch() * width;
     ByteBuffer lastPixel = ByteBuffer.allocate(pixelBytes);

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.convoy.kernels.Target;
 import io.convoy.testing.Fork;
 import io.convoy.testing.Reference;
@@ -10,7 +12,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The kernels that AMD and Intel GPUs get, in a simulator that sees races and stray accesses. */
 @Tag("slow")
@@ -20,7 +21,13 @@ class OclgrindTest {
     Path log = scratch.resolve("oclgrind.log");
     Fork fork =
         Fork.run(
-            List.of("oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log.toString()),
+            List.of(
+                "oclgrind",
+                "--data-races",
+                "--uniform-writes",
+                "--check-api",
+                "--log",
+                log.toString()),
             Map.of("XDG_CACHE_HOME", scratch.toString()),
             SmallShapes.class);
 
@@ -44,7 +51,8 @@ class OclgrindTest {
         conv.checkFloats(portable, ConvCase.EACH_ALGORITHM);
         conv.checkIntegers(portable, ConvCase.EACH_ALGORITHM, layer.groups() > 1 ? "acl" : "onnx");
       }
-      new ConvCase(Reference.square(18, 130, 1, 1, 0), 1, 10, 13, 1).checkFloats(portable, Candidates::of);
+      new ConvCase(Reference.square(18, 130, 1, 1, 0), 1, 10, 13, 1)
+          .checkFloats(portable, Candidates::of);
       System.out.println("all shapes agree");
     }
   }

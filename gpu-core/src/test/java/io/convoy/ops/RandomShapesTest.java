@@ -1,8 +1,5 @@
 package io.convoy.ops;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-
 import io.convoy.kernels.Target;
 import io.convoy.testing.Devices;
 import io.convoy.testing.Reference;
@@ -15,13 +12,22 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Seeded shapes whose sizes fall just below, on and just above the edges of tiles. */
 @Execution(ExecutionMode.CONCURRENT)
 class RandomShapesTest {
-  private static final int[] CHANNELS = {1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129};
-  private static final int[][] IMAGES = {{1, 1}, {1, 5}, {2, 3}, {7, 9}, {8, 8}, {5, 13}, {5, 19}, {8, 12}, {1, 127}, {16, 8}, {3, 43}, {15, 17}};
-  private static final int[][] WINOGRAD_KERNELS = {{3, 3}, {5, 5}, {1, 3}, {3, 1}, {1, 5}, {5, 1}, {1, 7}, {7, 1}};
+  private static final int[] CHANNELS = {
+    1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129
+  };
+  private static final int[][] IMAGES = {
+    {1, 1}, {1, 5}, {2, 3}, {7, 9}, {8, 8}, {5, 13}, {5, 19}, {8, 12}, {1, 127}, {16, 8}, {3, 43},
+    {15, 17}
+  };
+  private static final int[][] WINOGRAD_KERNELS = {
+    {3, 3}, {5, 5}, {1, 3}, {3, 1}, {1, 5}, {5, 1}, {1, 7}, {7, 1}
+  };
 
   @TestFactory
   Stream<DynamicTest> anyConvolution() {
@@ -30,7 +36,12 @@ class RandomShapesTest {
 
   @TestFactory
   Stream<DynamicTest> everyWinogradForm() {
-    return cases(0, 2 * WINOGRAD_KERNELS.length, RandomShapesTest::winogradCase, Devices.targets(), ConvCase.EACH_ALGORITHM);
+    return cases(
+        0,
+        2 * WINOGRAD_KERNELS.length,
+        RandomShapesTest::winogradCase,
+        Devices.targets(),
+        ConvCase.EACH_ALGORITHM);
   }
 
   @TestFactory
@@ -51,11 +62,25 @@ class RandomShapesTest {
 
   @TestFactory
   Stream<DynamicTest> longSumsStayWithinTolerance() {
-    List<Reference> layers = List.of(Reference.square(512, 40, 7, 1, 0), Reference.square(2048, 40, 3, 1, 1), Reference.square(1024, 40, 5, 1, 2));
-    return cases(0, layers.size(), seed -> new ConvCase(layers.get(seed), 2, 8, 8, seed), Devices.targets(), ConvCase.EACH_ALGORITHM);
+    List<Reference> layers =
+        List.of(
+            Reference.square(512, 40, 7, 1, 0),
+            Reference.square(2048, 40, 3, 1, 1),
+            Reference.square(1024, 40, 5, 1, 2));
+    return cases(
+        0,
+        layers.size(),
+        seed -> new ConvCase(layers.get(seed), 2, 8, 8, seed),
+        Devices.targets(),
+        ConvCase.EACH_ALGORITHM);
   }
 
-  private static Stream<DynamicTest> cases(int first, int count, IntFunction<ConvCase> draw, List<Target> targets, ConvCase.Selection selection) {
+  private static Stream<DynamicTest> cases(
+      int first,
+      int count,
+      IntFunction<ConvCase> draw,
+      List<Target> targets,
+      ConvCase.Selection selection) {
     return IntStream.range(first, first + count)
         .mapToObj(draw)
         .map(
@@ -64,7 +89,8 @@ class RandomShapesTest {
                     conv.toString(),
                     () -> {
                       conv.checkFloats(targets, selection);
-                      conv.checkIntegers(targets, selection, conv.seed() % 4 == 0 ? "onnx" : "tflite");
+                      conv.checkIntegers(
+                          targets, selection, conv.seed() % 4 == 0 ? "onnx" : "tflite");
                     }));
   }
 
@@ -99,7 +125,14 @@ class RandomShapesTest {
     int[] ones = {1, 1};
     Reference reference =
         new Reference(
-            5 + random.nextInt(130), 5 + random.nextInt(130), 1, WINOGRAD_KERNELS[seed % WINOGRAD_KERNELS.length], ones, ones, random.ints(4, 0, 5).toArray(), false);
+            5 + random.nextInt(130),
+            5 + random.nextInt(130),
+            1,
+            WINOGRAD_KERNELS[seed % WINOGRAD_KERNELS.length],
+            ones,
+            ones,
+            random.ints(4, 0, 5).toArray(),
+            false);
     return new ConvCase(reference, 3, 7 + random.nextInt(8), 7 + random.nextInt(8), seed);
   }
 
@@ -107,7 +140,14 @@ class RandomShapesTest {
     Random random = new Random(seed * 7919L);
     int channels = 5 + random.nextInt(40);
     int multiplier = seed < 6 ? 1 : 2 + seed % 3;
-    Reference reference = Reference.square(channels, channels * multiplier, 3, 1 + seed % 3, random.nextInt(3)).grouped(channels);
-    return new ConvCase(seed == 8 ? reference.transpose() : reference, 2, 5 + random.nextInt(20), 5 + random.nextInt(20), seed);
+    Reference reference =
+        Reference.square(channels, channels * multiplier, 3, 1 + seed % 3, random.nextInt(3))
+            .grouped(channels);
+    return new ConvCase(
+        seed == 8 ? reference.transpose() : reference,
+        2,
+        5 + random.nextInt(20),
+        5 + random.nextInt(20),
+        seed);
   }
 }

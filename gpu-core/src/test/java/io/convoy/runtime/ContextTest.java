@@ -1,5 +1,8 @@
 package io.convoy.runtime;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.convoy.ops.WeightsReshape;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Shape;
@@ -15,8 +18,6 @@ import java.util.Arrays;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ContextTest {
   @TempDir Path cache;
@@ -40,7 +41,8 @@ class ContextTest {
   @Test
   void aCacheThatOthersCanWriteToIsNotTrusted() throws IOException {
     compilationsInANewContext();
-    Files.setPosixFilePermissions(cache.resolve("programs"), PosixFilePermissions.fromString("rwxrwxrwx"));
+    Files.setPosixFilePermissions(
+        cache.resolve("programs"), PosixFilePermissions.fromString("rwxrwxrwx"));
     assertThat(compilationsInANewContext()).isOne();
   }
 
@@ -69,16 +71,19 @@ class ContextTest {
     assertThat(Device.choose("0")).isSameAs(first);
     assertThat(Device.choose(first.name().toUpperCase(Locale.ROOT))).isSameAs(first);
     assertThat(Device.choose("cpu").isGpu()).isFalse();
-    assertThatThrownBy(() -> Device.choose("abacus")).hasMessageContainingAll("'abacus'", first.name());
+    assertThatThrownBy(() -> Device.choose("abacus"))
+        .hasMessageContainingAll("'abacus'", first.name());
   }
 
   private int compilationsInANewContext() {
     try (Context context = new Context(Devices.device(), cache);
         Queue queue = context.newQueue();
-        DeviceBuffer matrix = WeightsReshape.run(queue, Tensor.of(Shape.of(2, 1, 1, 2), 1, 2, 3, 4), null, 1)) {
+        DeviceBuffer matrix =
+            WeightsReshape.run(queue, Tensor.of(Shape.of(2, 1, 1, 2), 1, 2, 3, 4), null, 1)) {
       ByteBuffer result = ByteBuffer.allocate(16);
       queue.read(matrix.start(), result);
-      assertThat(Tensor.ofBytes(ElementType.FLOAT32, Shape.of(4), result).values()).containsExactly(1.0, 3.0, 2.0, 4.0);
+      assertThat(Tensor.ofBytes(ElementType.FLOAT32, Shape.of(4), result).values())
+          .containsExactly(1.0, 3.0, 2.0, 4.0);
       return context.compilations();
     }
   }

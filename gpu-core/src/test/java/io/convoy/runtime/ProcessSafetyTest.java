@@ -1,5 +1,8 @@
 package io.convoy.runtime;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.jna.Memory;
 import io.convoy.ops.WeightsReshape;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
@@ -16,9 +19,6 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.sun.jna.Memory;
 
 /** What starting OpenCL does to a JVM can only be seen in a new one. */
 class ProcessSafetyTest {
@@ -26,7 +26,12 @@ class ProcessSafetyTest {
   void theJvmKeepsItsSignalHandlersAndItsArithmetic(@TempDir Path cache) throws Exception {
     Fork fork = Fork.run(List.of(), Map.of("XDG_CACHE_HOME", cache.toString()), Probe.class);
 
-    assertThat(fork.output()).contains("compiled 1", "changed handlers []", "7 / 0 threw ArithmeticException", "wrong divisions meanwhile 0");
+    assertThat(fork.output())
+        .contains(
+            "compiled 1",
+            "changed handlers []",
+            "7 / 0 threw ArithmeticException",
+            "wrong divisions meanwhile 0");
     assertThat(fork.exitCode()).isZero();
   }
 
@@ -34,30 +39,49 @@ class ProcessSafetyTest {
   void fallingBackToACpuIsLoggedOnceWithTheReason() throws Exception {
     Fork fork = Fork.run(List.of(), Map.of("CUDA_VISIBLE_DEVICES", ""), ChooseTwice.class);
 
-    assertThat(fork.output().lines().filter(line -> line.contains("Convoy runs on the CPU device") && line.contains(", because ")))
+    assertThat(
+            fork.output()
+                .lines()
+                .filter(
+                    line ->
+                        line.contains("Convoy runs on the CPU device")
+                            && line.contains(", because ")))
         .hasSize(fork.output().contains("gpu false") ? 1 : 0);
     assertThat(fork.exitCode()).isZero();
   }
 
   @Test
   void withoutADriverTheErrorSaysWhatToInstall(@TempDir Path noDrivers) throws Exception {
-    Fork fork = Fork.run(List.of(), Map.of("OCL_ICD_VENDORS", noDrivers + "/", "OCL_ICD_FILENAMES", ""), ChooseTwice.class);
+    Fork fork =
+        Fork.run(
+            List.of(),
+            Map.of("OCL_ICD_VENDORS", noDrivers + "/", "OCL_ICD_FILENAMES", ""),
+            ChooseTwice.class);
 
     assertThat(fork.output()).contains("Cannot find an OpenCL device", "pocl-opencl-icd");
   }
 
   /** PoCL plays NVIDIA's driver, under its name. A driver that the loader was told of is listed. */
   @Test
-  void anUnlistedNvidiaDriverIsAddedToTheSystemsOwn(@TempDir Path libraries, @TempDir Path vendors) throws Exception {
+  void anUnlistedNvidiaDriverIsAddedToTheSystemsOwn(@TempDir Path libraries, @TempDir Path vendors)
+      throws Exception {
     Path pocl = Path.of(Fork.run(List.of(), Map.of(), FindPocl.class).output().strip());
     Files.createSymbolicLink(libraries.resolve(VendorFolder.NVIDIA_LIBRARY), pocl);
     Files.writeString(vendors.resolve("other.icd"), "libother.so\n");
     Map<String, String> environment = Map.of("LD_LIBRARY_PATH", libraries.toString());
 
-    assertThat(Fork.run(List.of(), environment, ListDrivers.class, vendors.toString()).output().strip()).isEqualTo("[libnvidia-opencl.so.1, libother.so]");
+    assertThat(
+            Fork.run(List.of(), environment, ListDrivers.class, vendors.toString())
+                .output()
+                .strip())
+        .isEqualTo("[libnvidia-opencl.so.1, libother.so]");
     assertThat(Fork.run(List.of(), environment, ChooseTwice.class).exitCode()).isZero();
     Files.writeString(vendors.resolve("nvidia.icd"), "libnvidia-opencl.so.1\n");
-    assertThat(Fork.run(List.of(), environment, ListDrivers.class, vendors.toString()).output().strip()).isEqualTo("unchanged");
+    assertThat(
+            Fork.run(List.of(), environment, ListDrivers.class, vendors.toString())
+                .output()
+                .strip())
+        .isEqualTo("unchanged");
   }
 
   static final class Probe {
@@ -89,7 +113,11 @@ class ProcessSafetyTest {
       }
       neighbour.join();
       Map<Integer, Long> after = handlers();
-      System.out.println("changed handlers " + before.keySet().stream().filter(signal -> !before.get(signal).equals(after.get(signal))).toList());
+      System.out.println(
+          "changed handlers "
+              + before.keySet().stream()
+                  .filter(signal -> !before.get(signal).equals(after.get(signal)))
+                  .toList());
       System.out.println("7 / 0 " + divide() + "\nwrong divisions meanwhile " + wrong);
     }
 
@@ -123,7 +151,11 @@ class ProcessSafetyTest {
   static final class FindPocl {
     public static void main(String[] arguments) throws IOException {
       OpenCl.devices();
-      String mapping = Files.readAllLines(Path.of("/proc/self/maps")).stream().filter(line -> line.contains("/libpocl.so")).findFirst().orElseThrow();
+      String mapping =
+          Files.readAllLines(Path.of("/proc/self/maps")).stream()
+              .filter(line -> line.contains("/libpocl.so"))
+              .findFirst()
+              .orElseThrow();
       System.out.println(mapping.substring(mapping.indexOf('/')));
     }
   }

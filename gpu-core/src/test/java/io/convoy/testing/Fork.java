@@ -9,10 +9,16 @@ import java.util.Map;
 
 /** The outcome of running a class's main method in a JVM of its own. */
 public record Fork(int exitCode, String output) {
-  public static Fork run(List<String> launcher, Map<String, String> environment, Class<?> main, String... arguments)
+  public static Fork run(
+      List<String> launcher, Map<String, String> environment, Class<?> main, String... arguments)
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(launcher);
-    command.addAll(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);

@@ -1,11 +1,12 @@
 package io.convoy.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.DoubleStream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Random data, and comparisons of it. */
 public final class Numbers {

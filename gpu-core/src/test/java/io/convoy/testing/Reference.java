@@ -10,11 +10,27 @@ import java.util.TreeMap;
  * @param pads top, left, bottom, right
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Reference(int inputs, int outputs, int groups, int[] kernel, int[] stride, int[] dilation, int[] pads, boolean transposed) {
+public record Reference(
+    int inputs,
+    int outputs,
+    int groups,
+    int[] kernel,
+    int[] stride,
+    int[] dilation,
+    int[] pads,
+    boolean transposed) {
 
   /** A square kernel with the same stride and padding along both axes. */
   public static Reference square(int inputs, int outputs, int kernel, int stride, int pad) {
-    return new Reference(inputs, outputs, 1, new int[] {kernel, kernel}, new int[] {stride, stride}, new int[] {1, 1}, new int[] {pad, pad, pad, pad}, false);
+    return new Reference(
+        inputs,
+        outputs,
+        1,
+        new int[] {kernel, kernel},
+        new int[] {stride, stride},
+        new int[] {1, 1},
+        new int[] {pad, pad, pad, pad},
+        false);
   }
 
   public Reference grouped(int count) {
@@ -26,7 +42,9 @@ public record Reference(int inputs, int outputs, int groups, int[] kernel, int[]
   }
 
   public int[] weightsShape() {
-    return transposed ? new int[] {inputs, outputs / groups, kernel[0], kernel[1]} : new int[] {outputs, inputs / groups, kernel[0], kernel[1]};
+    return transposed
+        ? new int[] {inputs, outputs / groups, kernel[0], kernel[1]}
+        : new int[] {outputs, inputs / groups, kernel[0], kernel[1]};
   }
 
   public int weightCount() {
@@ -36,12 +54,24 @@ public record Reference(int inputs, int outputs, int groups, int[] kernel, int[]
   public int outputSize(int axis, int size) {
     int span = dilation[axis] * (kernel[axis] - 1) + 1;
     int padding = pads[axis] + pads[axis + 2];
-    return transposed ? (size - 1) * stride[axis] + span - padding : Math.floorDiv(size + padding - span, stride[axis]) + 1;
+    return transposed
+        ? (size - 1) * stride[axis] + span - padding
+        : Math.floorDiv(size + padding - span, stride[axis]) + 1;
   }
 
   public Map<String, String> options() {
     return new TreeMap<>(
-        Map.of("groups", "" + groups, "stride", Arrays.toString(stride), "dilation", Arrays.toString(dilation), "padding", Arrays.toString(pads), "transposed", "" + transposed));
+        Map.of(
+            "groups",
+            "" + groups,
+            "stride",
+            Arrays.toString(stride),
+            "dilation",
+            Arrays.toString(dilation),
+            "padding",
+            Arrays.toString(pads),
+            "transposed",
+            "" + transposed));
   }
 
   public double[] apply(double[] input, int height, int width, double[] weights, double[] bias) {
@@ -66,9 +96,11 @@ public record Reference(int inputs, int outputs, int groups, int[] kernel, int[]
                 continue;
               }
               if (transposed && v < outHeight && u < outWidth) {
-                output[(o * outHeight + v) * outWidth + u] += weight * input[(c * height + y) * width + x];
+                output[(o * outHeight + v) * outWidth + u] +=
+                    weight * input[(c * height + y) * width + x];
               } else if (!transposed && v < height && u < width) {
-                output[(o * outHeight + y) * outWidth + x] += weight * input[(c * height + v) * width + u];
+                output[(o * outHeight + y) * outWidth + x] +=
+                    weight * input[(c * height + v) * width + u];
               }
             }
           }

@@ -11,13 +11,18 @@ public final class Benchmarks {
   private Benchmarks() {}
 
   public static void main(String[] names) throws IOException, InterruptedException {
-    try (Context context = new Context(Device.choose(System.getProperty("convoy.device", "auto")), Context.defaultCacheFolder());
+    try (Context context =
+            new Context(
+                Device.choose(System.getProperty("convoy.device", "auto")),
+                Context.defaultCacheFolder());
         Queue queue = context.newQueue()) {
       for (String name : names) {
         switch (name) {
           case "layers" -> new LayerBenchmark(queue).run();
           case "choices" -> new ChoiceBenchmark(queue).run();
-          default -> throw new IllegalArgumentException("Unknown benchmark '" + name + "': expected layers or choices");
+          default ->
+              throw new IllegalArgumentException(
+                  "Unknown benchmark '" + name + "': expected layers or choices");
         }
       }
     }

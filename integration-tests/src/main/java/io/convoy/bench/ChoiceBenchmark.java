@@ -1,5 +1,8 @@
 package io.convoy.bench;
 
+import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.ops.Choice;
 import io.convoy.runtime.Context;
@@ -15,10 +18,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
 
-/** How close {@code auto} comes to the best forced algorithm, on random layers that no table holds. */
+/**
+ * How close {@code auto} comes to the best forced algorithm, on random layers that no table holds.
+ */
 record ChoiceBenchmark(Queue queue) {
   private static final int BATCH = 64;
   private static final int LAYERS = 24;
@@ -28,11 +31,22 @@ record ChoiceBenchmark(Queue queue) {
   void run() {
     Context context = queue.context();
     Chooser chooser = new Chooser(context, List.of());
-    System.out.printf("%s, batch %d: time of auto over that of the best forced algorithm%n", context.device(), BATCH);
+    System.out.printf(
+        "%s, batch %d: time of auto over that of the best forced algorithm%n",
+        context.device(), BATCH);
     for (String precision : context.device().isGpu() ? List.of("fp32", "fp16") : List.of("fp32")) {
       Random random = new Random(2);
-      List<Double> ratios = Stream.generate(() -> draw(random, precision)).limit(LAYERS).map(layer -> ratio(chooser, layer)).toList();
-      System.out.printf(Locale.ROOT, "%s: geometric mean %.3f, worst %.2f%n", precision, Benchmarks.geometricMean(ratios), Collections.max(ratios));
+      List<Double> ratios =
+          Stream.generate(() -> draw(random, precision))
+              .limit(LAYERS)
+              .map(layer -> ratio(chooser, layer))
+              .toList();
+      System.out.printf(
+          Locale.ROOT,
+          "%s: geometric mean %.3f, worst %.2f%n",
+          precision,
+          Benchmarks.geometricMean(ratios),
+          Collections.max(ratios));
     }
   }
 
@@ -46,15 +60,21 @@ record ChoiceBenchmark(Queue queue) {
           .map(choice -> trial.run(choice, queue.context().device().isGpu() ? 0.002 : 0.02))
           .forEach(
               result -> {
-                require(result.correct(), "%s gave a wrong result on %s", result.choice(), layer.text());
+                require(
+                    result.correct(),
+                    "%s gave a wrong result on %s",
+                    result.choice(),
+                    layer.text());
                 seconds.put(result.choice(), result.seconds());
               });
     }
     Choice auto = chooser.choose(layer.problem(), Algorithm.AUTO).choice();
-    Map.Entry<Choice, Double> best = Collections.min(seconds.entrySet(), Map.Entry.comparingByValue());
+    Map.Entry<Choice, Double> best =
+        Collections.min(seconds.entrySet(), Map.Entry.comparingByValue());
     double ratio = requireNonNull(seconds.get(auto)) / best.getValue();
     if (ratio > 1.05) {
-      System.out.printf(Locale.ROOT, "  %.2f %s: %s, not %s%n", ratio, layer.text(), auto, best.getKey());
+      System.out.printf(
+          Locale.ROOT, "  %.2f %s: %s, not %s%n", ratio, layer.text(), auto, best.getKey());
     }
     return ratio;
   }
@@ -68,6 +88,14 @@ record ChoiceBenchmark(Queue queue) {
         String.format(
             Locale.ROOT,
             "input=%dx%dx%d weights=%dx%dx%s groups=%d stride=%d padding=same precision=%s",
-            inputs, size, size + 3, outputs, depthwise ? 1 : inputs, KERNELS[random.nextInt(KERNELS.length)], depthwise ? inputs : 1, random.nextInt(5) == 0 ? 2 : 1, precision));
+            inputs,
+            size,
+            size + 3,
+            outputs,
+            depthwise ? 1 : inputs,
+            KERNELS[random.nextInt(KERNELS.length)],
+            depthwise ? inputs : 1,
+            random.nextInt(5) == 0 ? 2 : 1,
+            precision));
   }
 }

@@ -1,5 +1,7 @@
 package io.convoy.bench;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.kernels.Target;
 import io.convoy.ops.Choice;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
 
 /** Eleven layers of common networks, with bias and ReLU, beside cuDNN or ONNX Runtime. */
 record LayerBenchmark(Queue queue) {
@@ -29,16 +30,37 @@ record LayerBenchmark(Queue queue) {
           String.format(
               Locale.ROOT,
               "input=%dx%dx%d weights=%dx%dx%dx%d stride=%d padding=%d groups=%d activation=relu precision=%s",
-              inputs, size, size, outputs, inputs / groups, kernel, kernel, stride, kernel / 2, groups, precision));
+              inputs,
+              size,
+              size,
+              outputs,
+              inputs / groups,
+              kernel,
+              kernel,
+              stride,
+              kernel / 2,
+              groups,
+              precision));
     }
 
     String forPeer(String precision) {
-      return Stream.of(precision, size, inputs, outputs, kernel, stride, groups).map(String::valueOf).collect(Collectors.joining(","));
+      return Stream.of(precision, size, inputs, outputs, kernel, stride, groups)
+          .map(String::valueOf)
+          .collect(Collectors.joining(","));
     }
 
     @Override
     public String toString() {
-      return String.format(Locale.ROOT, "%d^2 %d>%d %dx%d/%d%s", size, inputs, outputs, kernel, kernel, stride, groups > 1 ? " dw" : "");
+      return String.format(
+          Locale.ROOT,
+          "%d^2 %d>%d %dx%d/%d%s",
+          size,
+          inputs,
+          outputs,
+          kernel,
+          kernel,
+          stride,
+          groups > 1 ? " dw" : "");
     }
   }
 
@@ -59,8 +81,10 @@ record LayerBenchmark(Queue queue) {
   void run() throws IOException, InterruptedException {
     Device device = queue.context().device();
     List<String> precisions = device.isGpu() ? List.of("fp32", "tf32", "fp16") : List.of("fp32");
-    List<String> arguments = new ArrayList<>(List.of(device.isGpu() ? "gpu" : "cpu", Integer.toString(BATCH)));
-    precisions.forEach(precision -> LAYERS.forEach(layer -> arguments.add(layer.forPeer(precision))));
+    List<String> arguments =
+        new ArrayList<>(List.of(device.isGpu() ? "gpu" : "cpu", Integer.toString(BATCH)));
+    precisions.forEach(
+        precision -> LAYERS.forEach(layer -> arguments.add(layer.forPeer(precision))));
     Iterator<String> peer = Peer.run("layers.py", arguments).iterator();
     System.out.printf("%s against %s, batch %d, times in ms%n", device, peer.next(), BATCH);
     double copyRate = Double.parseDouble(peer.next());
@@ -68,12 +92,19 @@ record LayerBenchmark(Queue queue) {
       System.out.printf(Locale.ROOT, "Copy bandwidth %.0f GB/s%n", copyRate / 1e9);
     }
     for (String precision : precisions) {
-      System.out.printf("%-24s %8s %8s %6s %9s %6s%n", precision, "Convoy", "peer", "ratio", "conv only", "ratio");
-      List<double[]> ratios = LAYERS.stream().map(layer -> compare(layer, precision, peer.next(), copyRate)).toList();
+      System.out.printf(
+          "%-24s %8s %8s %6s %9s %6s%n",
+          precision, "Convoy", "peer", "ratio", "conv only", "ratio");
+      List<double[]> ratios =
+          LAYERS.stream().map(layer -> compare(layer, precision, peer.next(), copyRate)).toList();
       int dense = (int) LAYERS.stream().filter(layer -> layer.groups == 1).count();
       for (int count : List.of(dense, LAYERS.size())) {
         System.out.printf(
-            Locale.ROOT, "  geometric mean of the first %d: %.2f (conv only %.2f)%n", count, mean(ratios, count, 0), mean(ratios, count, 1));
+            Locale.ROOT,
+            "  geometric mean of the first %d: %.2f (conv only %.2f)%n",
+            count,
+            mean(ratios, count, 0),
+            mean(ratios, count, 1));
       }
     }
   }
@@ -90,15 +121,27 @@ record LayerBenchmark(Queue queue) {
       String remark = choice.method();
       if (choice.algorithm() == Algorithm.WINOGRAD) {
         double indirect = checked(trial, chooser.choose(problem, Algorithm.INDIRECT).choice());
-        remark += String.format(Locale.ROOT, ", %.2fx indirect (%.3f)", indirect / seconds, 1e3 * indirect);
+        remark +=
+            String.format(
+                Locale.ROOT, ", %.2fx indirect (%.3f)", indirect / seconds, 1e3 * indirect);
       } else if (choice.algorithm() == Algorithm.DEPTHWISE && !target.isCpu()) {
         // Padding lanes are moved too, but are not counted.
-        long values = (long) layer.size * layer.size * layer.inputs + (long) problem.outputPixels() * layer.outputs;
+        long values =
+            (long) layer.size * layer.size * layer.inputs
+                + (long) problem.outputPixels() * layer.outputs;
         double bytes = (double) BATCH * values * problem.input(target).storage().bytes();
         remark += String.format(Locale.ROOT, ", %.0f%% of copy", 100 * bytes / seconds / copyRate);
       }
       System.out.printf(
-          Locale.ROOT, "  %-22s %8.3f %8.3f %6.2f %9.3f %6.2f  %s%n", layer, 1e3 * seconds, 1e3 * peer[0], peer[0] / seconds, 1e3 * peer[1], peer[1] / seconds, remark);
+          Locale.ROOT,
+          "  %-22s %8.3f %8.3f %6.2f %9.3f %6.2f  %s%n",
+          layer,
+          1e3 * seconds,
+          1e3 * peer[0],
+          peer[0] / seconds,
+          1e3 * peer[1],
+          peer[1] / seconds,
+          remark);
       return new double[] {peer[0] / seconds, peer[1] / seconds};
     }
   }
@@ -110,6 +153,7 @@ record LayerBenchmark(Queue queue) {
   }
 
   private static double mean(List<double[]> ratios, int count, int column) {
-    return Benchmarks.geometricMean(ratios.stream().limit(count).map(pair -> pair[column]).toList());
+    return Benchmarks.geometricMean(
+        ratios.stream().limit(count).map(pair -> pair[column]).toList());
   }
 }

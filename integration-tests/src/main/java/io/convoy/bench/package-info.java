@@ -1,2 +1,5 @@
-/** Benchmarks. They print figures and assert nothing about speed. Run them with {@code bin/benchmark}. */
+/**
+ * Benchmarks. They print figures and assert nothing about speed. Run them with {@code
+ * bin/benchmark}.
+ */
 package io.convoy.bench;

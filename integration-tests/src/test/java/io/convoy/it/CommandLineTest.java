@@ -1,5 +1,7 @@
 package io.convoy.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.awt.image.BufferedImage;
 import java.awt.image.Raster;
 import java.nio.file.Files;
@@ -10,7 +12,6 @@ import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class CommandLineTest {
   @TempDir Path folder;
@@ -21,7 +22,8 @@ class CommandLineTest {
 
     assertThat(demo.output()).contains("Device: ", "] 24/24", "24 images in ", "images/s");
     assertThat(folder.resolve("convoy-demo/edges").toFile().list()).hasSize(24);
-    assertThat(ImageIO.read(folder.resolve("convoy-demo/contact-sheet.png").toFile()).getWidth()).isGreaterThan(1000);
+    assertThat(ImageIO.read(folder.resolve("convoy-demo/contact-sheet.png").toFile()).getWidth())
+        .isGreaterThan(1000);
   }
 
   @Test
@@ -34,8 +36,11 @@ class CommandLineTest {
 
     Launch demo = Launch.convoy(folder, "demo", "my photos", "--output", "out");
 
-    assertThat(demo.output()).contains("1 images in", "Skipped trip/empty.jpg: Cannot read the image: the file is empty");
-    Raster edges = ImageIO.read(folder.resolve("out/edges/trip/_DSC0001.PNG.jpg").toFile()).getRaster();
+    assertThat(demo.output())
+        .contains(
+            "1 images in", "Skipped trip/empty.jpg: Cannot read the image: the file is empty");
+    Raster edges =
+        ImageIO.read(folder.resolve("out/edges/trip/_DSC0001.PNG.jpg").toFile()).getRaster();
     assertThat(edges.getSample(31, 17, 0)).isGreaterThan(200);
     assertThat(edges.getSample(10, 17, 0)).isLessThan(10);
   }
@@ -43,19 +48,27 @@ class CommandLineTest {
   @Test
   void explainUsesWhatTuneWrote() throws Exception {
     String layer = "input=32x12x12 weights=32x32x3x3 padding=1";
-    Launch tune = Launch.convoy(folder, "tune", "--layer", layer, "--batch", "2", "--output", "mine.json");
+    Launch tune =
+        Launch.convoy(folder, "tune", "--layer", layer, "--batch", "2", "--output", "mine.json");
     Matcher best = Pattern.compile("precision=fp32: (\\S+ \\S+),").matcher(tune.output());
     assertThat(best.find()).as(tune.output()).isTrue();
 
     Launch explain = Launch.convoy(folder, "explain", "--layer", layer, "--tuning", "mine.json");
 
-    assertThat(explain.output()).contains(best.group(1) + " (fastest for this layer in your tuning file)").containsPattern("workspace [\\d.]+ MiB, [\\d.]+ ms");
+    assertThat(explain.output())
+        .contains(best.group(1) + " (fastest for this layer in your tuning file)")
+        .containsPattern("workspace [\\d.]+ MiB, [\\d.]+ ms");
   }
 
   @Test
   void aMistakeGivesOneLineAndAFailingExitCode() throws Exception {
-    Launch explain = Launch.convoy(folder, "explain", "--layer", "input=8x9x9 weights=8x8x2x2 algorithm=winograd");
+    Launch explain =
+        Launch.convoy(
+            folder, "explain", "--layer", "input=8x9x9 weights=8x8x2x2 algorithm=winograd");
     assertThat(explain.exitCode()).isOne();
-    assertThat(explain.output().lines()).singleElement().asString().contains("Cannot use algorithm winograd", "not 2x2");
+    assertThat(explain.output().lines())
+        .singleElement()
+        .asString()
+        .contains("Cannot use algorithm winograd", "not 2x2");
   }
 }

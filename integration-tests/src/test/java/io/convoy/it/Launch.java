@@ -11,17 +11,31 @@ import java.util.stream.Stream;
 record Launch(int exitCode, String output) {
   static final Path HOME = Path.of(System.getProperty("convoy.home"));
   static final Path JAR = HOME.resolve("spark-ops/target/convoy-spark.jar");
-  static final Path SPARK = HOME.resolve("spark-ops/target/spark-" + org.apache.spark.package$.MODULE$.SPARK_VERSION());
+  static final Path SPARK =
+      HOME.resolve("spark-ops/target/spark-" + org.apache.spark.package$.MODULE$.SPARK_VERSION());
 
   static Launch of(Path folder, List<String> command) throws IOException, InterruptedException {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
-    builder.environment().putAll(Map.of("SPARK_HOME", SPARK.toString(), "SPARK_SCALA_VERSION", "2.13", "SPARK_LOCAL_IP", "127.0.0.1"));
+    ProcessBuilder builder =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "SPARK_HOME",
+                SPARK.toString(),
+                "SPARK_SCALA_VERSION",
+                "2.13",
+                "SPARK_LOCAL_IP",
+                "127.0.0.1"));
     Process process = builder.start();
     String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     return new Launch(process.waitFor(), output);
   }
 
   static Launch convoy(Path folder, String... arguments) throws IOException, InterruptedException {
-    return of(folder, Stream.concat(Stream.of(HOME.resolve("bin/convoy").toString()), Stream.of(arguments)).toList());
+    return of(
+        folder,
+        Stream.concat(Stream.of(HOME.resolve("bin/convoy").toString()), Stream.of(arguments))
+            .toList());
   }
 }

@@ -5,7 +5,8 @@ package io.convoy.kernels;
  *
  * @param ragged whether the output may have padding lanes to zero
  */
-public record EpilogueKind(ActivationFunction activation, Requantization requantization, boolean ragged) {
+public record EpilogueKind(
+    ActivationFunction activation, Requantization requantization, boolean ragged) {
   /** How an integer sum is brought to the output's scale. */
   public enum Requantization {
     NONE,

@@ -1,5 +1,7 @@
 package io.convoy.kernels;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -10,7 +12,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One specialisation of a {@code .cl} file. Equal sources share one compiled program.
@@ -50,7 +51,8 @@ public record KernelSource(String file, Map<String, String> defines, int registe
 
   KernelSource with(EpilogueKind epilogue) {
     return with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
-        .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization()).with("RAGGED", epilogue.ragged());
+        .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization())
+        .with("RAGGED", epilogue.ragged());
   }
 
   KernelSource limitedTo(int registers) {

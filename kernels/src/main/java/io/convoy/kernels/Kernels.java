@@ -12,7 +12,8 @@ public final class Kernels {
   /** Channels that one work-item of {@link #boundary} moves. */
   public static final int BOUNDARY_SPAN = 16;
 
-  private static final Access FLOATS = new Access(Target.PORTABLE_GPU, 4, Storage.FP32, Storage.FP32);
+  private static final Access FLOATS =
+      new Access(Target.PORTABLE_GPU, 4, Storage.FP32, Storage.FP32);
 
   /** Element types of the host's arrays, by their names in OpenCL C. */
   public enum Plain {
@@ -45,7 +46,8 @@ public final class Kernels {
     return KernelSource.of("conv/columns_to_image.cl", access).with(epilogue).with("GATHER", true);
   }
 
-  public static KernelSource generalDepthwise(Access access, EpilogueKind epilogue, int multiplier) {
+  public static KernelSource generalDepthwise(
+      Access access, EpilogueKind epilogue, int multiplier) {
     return KernelSource.of("conv/depthwise_general.cl", access)
         .with(epilogue)
         .with("GATHER", true)
@@ -55,7 +57,8 @@ public final class Kernels {
   /** The kernel size and stride along one axis. */
   public record Sweep(int kernel, int stride) {}
 
-  public static KernelSource tiledDepthwise(Access access, EpilogueKind epilogue, Tile.Patch patch, Sweep y, Sweep x) {
+  public static KernelSource tiledDepthwise(
+      Access access, EpilogueKind epilogue, Tile.Patch patch, Sweep y, Sweep x) {
     return KernelSource.of("conv/depthwise_tiled.cl", access)
         .with(epilogue)
         .with("KERNEL_HEIGHT", y.kernel())
@@ -67,12 +70,24 @@ public final class Kernels {
         .with("ITEMS", patch.items());
   }
 
-  public static KernelSource winograd(Access access, EpilogueKind epilogue, WinogradForm y, WinogradForm x) {
-    return withForm(withForm(KernelSource.of("conv/winograd.cl", access).with(epilogue), "Y", y), "X", x);
+  public static KernelSource winograd(
+      Access access, EpilogueKind epilogue, WinogradForm y, WinogradForm x) {
+    return withForm(
+        withForm(KernelSource.of("conv/winograd.cl", access).with(epilogue), "Y", y), "X", x);
+  }
+
+  public static KernelSource fusedWinograd(
+      Access access, EpilogueKind epilogue, Tile.Cpu tile, WinogradForm y, WinogradForm x) {
+    KernelSource source =
+        MatrixCore.withCpuTile("conv/winograd_fused.cl", access, tile)
+            .with(epilogue)
+            .with("GATHER", false);
+    return withForm(withForm(source, "Y", y), "X", x);
   }
 
   public static KernelSource boundary(Access access, Plain plain) {
-    return KernelSource.of("tensor/boundary.cl", access).with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
+    return KernelSource.of("tensor/boundary.cl", access)
+        .with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
   }
 
   public static KernelSource quantize(Access access) {

@@ -19,13 +19,19 @@ public record MatrixCore(
 
   /** The program with the kernel {@code multiply}. */
   public KernelSource product() {
-    return innerLoop().with(epilogue).with("TILE_M", tile.m()).with("TILE_N", tile.n()).with("GATHER", gathers);
+    return innerLoop()
+        .with(epilogue)
+        .with("TILE_M", tile.m())
+        .with("TILE_N", tile.n())
+        .with("GATHER", gathers);
   }
 
   /** The program whose kernel {@code pack} lays out weights for {@link #product}. */
   public KernelSource packer() {
     if (tile instanceof Tile.TensorCore) {
-      return KernelSource.of("matrix/pack.cl", new Access(access.target(), access.lanes(), Storage.FP32, Storage.FP32))
+      return KernelSource.of(
+              "matrix/pack.cl",
+              new Access(access.target(), access.lanes(), Storage.FP32, Storage.FP32))
           .with("OPERANDS", "OPERANDS_" + operands);
     }
     return Kernels.panelPacker();
@@ -39,11 +45,17 @@ public record MatrixCore(
     return tile instanceof Tile.Portable ? 16 : 1;
   }
 
+  /** A file that includes {@code cpu_tile.cl}. */
+  static KernelSource withCpuTile(String file, Access access, Tile.Cpu tile) {
+    return KernelSource.of(file, access)
+        .with("TILE_M", tile.m())
+        .with("TILE_N", tile.n())
+        .with("VECTOR_WIDTH", access.target() == Target.WIDE_CPU && tile.n() >= 16 ? 16 : 8);
+  }
+
   private KernelSource innerLoop() {
     if (tile instanceof Tile.Cpu cpu) {
-      return KernelSource.of("matrix/cpu_vectors.cl", access)
-          .with("VECTOR_WIDTH", access.target() == Target.WIDE_CPU && cpu.n() >= 16 ? 16 : 8)
-          .with("BLOCK_M", cpu.blockRows());
+      return withCpuTile("matrix/cpu_vectors.cl", access, cpu).with("BLOCK_M", cpu.blockRows());
     }
     if (tile instanceof Tile.Portable portable) {
       return KernelSource.of("matrix/portable_gpu.cl", access)

@@ -28,7 +28,8 @@ public sealed interface Tile {
       case "tensor/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4]);
       case "patch/4" -> new Patch(n[0], n[1], n[2], n[3]);
       default ->
-          throw invalid(text, "expected cpu with 3 numbers, portable or patch with 4, or tensor with 5");
+          throw invalid(
+              text, "expected cpu with 3 numbers, portable or patch with 4, or tensor with 5");
     };
   }
 
@@ -43,7 +44,11 @@ public sealed interface Tile {
   record Cpu(int m, int n, int blockRows) implements Matrix {
     public Cpu {
       check(
-          m >= 1 && m <= 32 && List.of(8, 16, 32, 64).contains(n) && blockRows >= m && blockRows % m == 0,
+          m >= 1
+              && m <= 32
+              && List.of(8, 16, 32, 64).contains(n)
+              && blockRows >= m
+              && blockRows % m == 0,
           describe("cpu", m, n, blockRows),
           "expected 1 to 32 rows, 8, 16, 32 or 64 columns, and a block of whole tiles");
     }
@@ -122,7 +127,12 @@ public sealed interface Tile {
   record Patch(int height, int width, int lanes, int items) implements Tile {
     public Patch {
       check(
-          height >= 1 && width >= 1 && height * width <= 64 && (lanes == 4 || lanes == 8) && items >= 1 && items <= 256,
+          height >= 1
+              && width >= 1
+              && height * width <= 64
+              && (lanes == 4 || lanes == 8)
+              && items >= 1
+              && items <= 256,
           describe("patch", height, width, lanes, items),
           "expected 1 to 64 pixels, 4 or 8 lanes and 1 to 256 work-items");
     }
@@ -139,7 +149,9 @@ public sealed interface Tile {
   }
 
   private static String describe(String name, int... numbers) {
-    return Arrays.stream(numbers).mapToObj(Integer::toString).collect(Collectors.joining("x", name + ":", ""));
+    return Arrays.stream(numbers)
+        .mapToObj(Integer::toString)
+        .collect(Collectors.joining("x", name + ":", ""));
   }
 
   private static void check(boolean valid, String text, String rule) {

@@ -62,7 +62,8 @@ public record WinogradForm(int tile, int kernel) {
     coefficients[0] = 1;
     for (int other = 0; other < points() - 1; other++) {
       for (int i = points() - 1; other != point && i >= 0; i--) {
-        coefficients[i] = (i > 0 ? coefficients[i - 1] : 0) - FINITE_POINTS[other] * coefficients[i];
+        coefficients[i] =
+            (i > 0 ? coefficients[i - 1] : 0) - FINITE_POINTS[other] * coefficients[i];
       }
     }
     return coefficients;

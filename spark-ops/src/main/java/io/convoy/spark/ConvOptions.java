@@ -9,7 +9,9 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 
-/** The options of a convolution. Start from {@link #DEFAULTS}; each method returns a changed copy. */
+/**
+ * The options of a convolution. Start from {@link #DEFAULTS}; each method returns a changed copy.
+ */
 public final class ConvOptions implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -61,7 +63,9 @@ public final class ConvOptions implements Serializable {
     return with("groups", count);
   }
 
-  /** A transposed convolution, whose weights are {@code [inputs, outputs / groups, height, width]}. */
+  /**
+   * A transposed convolution, whose weights are {@code [inputs, outputs / groups, height, width]}.
+   */
   public ConvOptions transposed() {
     return with("transposed", true);
   }
@@ -75,7 +79,9 @@ public final class ConvOptions implements Serializable {
     return with("rounding", rounding);
   }
 
-  /** A name with its parameters, such as {@code relu}, {@code leaky_relu:0.1} or {@code clip:-1,1}. */
+  /**
+   * A name with its parameters, such as {@code relu}, {@code leaky_relu:0.1} or {@code clip:-1,1}.
+   */
   public ConvOptions activation(String activation) {
     return with("activation", activation);
   }
@@ -119,7 +125,9 @@ public final class ConvOptions implements Serializable {
 
   /** For a quantised input: the result's scale and zero point, and how to round to them. */
   public ConvOptions requantize(Requantization.Mode mode, float outputScale, int outputZeroPoint) {
-    return with("requantize", mode).with("output_scale", outputScale).with("output_zero_point", outputZeroPoint);
+    return with("requantize", mode)
+        .with("output_scale", outputScale)
+        .with("output_zero_point", outputZeroPoint);
   }
 
   OptionMap settings() {

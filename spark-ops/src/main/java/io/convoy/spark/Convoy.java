@@ -1,7 +1,6 @@
 package io.convoy.spark;
 
 import org.apache.spark.sql.Column;
-
 import org.apache.spark.sql.functions;
 
 /**
@@ -20,16 +19,21 @@ public final class Convoy {
   }
 
   public static Column conv2d(Column input, Weights weights, ConvOptions options) {
-    return functions.call_function("convoy_conv2d", input, weights.column(), options.settings().column());
+    return functions.call_function(
+        "convoy_conv2d", input, weights.column(), options.settings().column());
   }
 
-  /** Filters each channel on its own, with weights {@code [channels * multiplier, 1, height, width]}. */
+  /**
+   * Filters each channel on its own, with weights {@code [channels * multiplier, 1, height,
+   * width]}.
+   */
   public static Column depthwiseConv2d(Column input, Weights weights) {
     return depthwiseConv2d(input, weights, ConvOptions.DEFAULTS);
   }
 
   public static Column depthwiseConv2d(Column input, Weights weights, ConvOptions options) {
-    return functions.call_function("convoy_depthwise_conv2d", input, weights.column(), options.settings().column());
+    return functions.call_function(
+        "convoy_depthwise_conv2d", input, weights.column(), options.settings().column());
   }
 
   /** Gives a quantised tensor: {@code clamp(round(x / scale) + zeroPoint)}, ties to even. */
@@ -44,6 +48,7 @@ public final class Convoy {
 
   /** Runs a model on each row. Everything between its layers stays on the device. */
   public static Column predict(Column input, Model model) {
-    return functions.call_function("convoy_predict", input, model.column(), model.settings().column());
+    return functions.call_function(
+        "convoy_predict", input, model.column(), model.settings().column());
   }
 }

@@ -4,7 +4,6 @@ import io.convoy.spark.executor.ExecutorEngine;
 import io.convoy.spark.sql.ConvoyExtensions;
 import java.util.Map;
 import org.apache.spark.SparkContext;
-
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;

@@ -1,22 +1,31 @@
 package io.convoy.spark;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Precision;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Column;
-import static io.convoy.tensor.Checks.require;
-
 import org.apache.spark.sql.functions;
 
-/** A network for {@link Convoy#predict}. It is immutable: each {@code with} method returns a copy. */
+/**
+ * A network for {@link Convoy#predict}. It is immutable: each {@code with} method returns a copy.
+ */
 public final class Model implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private record Layer(String function, Weights weights, OptionMap options) implements Serializable {
+  private record Layer(String function, Weights weights, OptionMap options)
+      implements Serializable {
     Column column() {
-      return functions.named_struct(functions.lit("function"), functions.lit(function), functions.lit("weights"), weights.column(), functions.lit("options"), options.column());
+      return functions.named_struct(
+          functions.lit("function"),
+          functions.lit(function),
+          functions.lit("weights"),
+          weights.column(),
+          functions.lit("options"),
+          options.column());
     }
   }
 

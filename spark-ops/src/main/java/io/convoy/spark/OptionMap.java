@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
-
 import org.apache.spark.sql.functions;
 
 /** Options as the SQL functions take them. They are checked there, not here. */
@@ -20,7 +19,11 @@ record OptionMap(Map<String, String> values) implements Serializable {
 
   Column column() {
     return functions
-        .map(values.entrySet().stream().flatMap(entry -> Stream.of(entry.getKey(), entry.getValue())).map(functions::lit).toArray(Column[]::new))
+        .map(
+            values.entrySet().stream()
+                .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+                .map(functions::lit)
+                .toArray(Column[]::new))
         .cast("map<string,string>");
   }
 }

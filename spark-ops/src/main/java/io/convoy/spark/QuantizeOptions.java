@@ -35,6 +35,7 @@ public final class QuantizeOptions implements Serializable {
   }
 
   private static QuantizeOptions of(String dtype, float scale, int zeroPoint) {
-    return new QuantizeOptions(OptionMap.EMPTY.with("dtype", dtype).with("scale", scale).with("zero_point", zeroPoint));
+    return new QuantizeOptions(
+        OptionMap.EMPTY.with("dtype", dtype).with("scale", scale).with("zero_point", zeroPoint));
   }
 }

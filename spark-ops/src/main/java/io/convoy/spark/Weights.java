@@ -1,5 +1,7 @@
 package io.convoy.spark;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.tensor.Npy;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
@@ -9,10 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Column;
-import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-
 import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
 
 /** A layer's weights. However large, they reach each executor once. */
 public final class Weights implements Serializable {
@@ -31,10 +31,18 @@ public final class Weights implements Serializable {
     List<Integer> shape = new ArrayList<>();
     List<Object> level = List.of((Object) values);
     for (int axis = 0; axis < 4; axis++) {
-      int[] lengths = level.stream().mapToInt(java.lang.reflect.Array::getLength).distinct().toArray();
-      require(lengths.length == 1, "Invalid weights: along axis %s the arrays have lengths %s, not one length", axis, Arrays.toString(lengths));
+      int[] lengths =
+          level.stream().mapToInt(java.lang.reflect.Array::getLength).distinct().toArray();
+      require(
+          lengths.length == 1,
+          "Invalid weights: along axis %s the arrays have lengths %s, not one length",
+          axis,
+          Arrays.toString(lengths));
       shape.add(lengths[0]);
-      level = axis == 3 ? level : level.stream().flatMap(array -> Arrays.stream((Object[]) array)).toList();
+      level =
+          axis == 3
+              ? level
+              : level.stream().flatMap(array -> Arrays.stream((Object[]) array)).toList();
     }
     FloatBuffer flat = FloatBuffer.allocate(level.size() * shape.get(3));
     level.forEach(row -> flat.put((float[]) row));
@@ -57,6 +65,10 @@ public final class Weights implements Serializable {
   }
 
   Column column() {
-    return functions.named_struct(functions.lit("npy"), functions.lit(npy).cast("binary"), functions.lit("path"), functions.lit(path).cast("string"));
+    return functions.named_struct(
+        functions.lit("npy"),
+        functions.lit(npy).cast("binary"),
+        functions.lit("path"),
+        functions.lit(path).cast("string"));
   }
 }

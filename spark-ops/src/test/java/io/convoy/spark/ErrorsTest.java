@@ -1,5 +1,9 @@
 package io.convoy.spark;
 
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,10 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static org.apache.spark.sql.functions.col;
 
 class ErrorsTest extends SparkTest {
   private static final Weights RGB_SUM = Weights.of(new float[] {1, 1, 1}, 1, 3, 1, 1);
@@ -63,7 +63,11 @@ class ErrorsTest extends SparkTest {
           """)
   void faultsInAQueryFailAtAnalysis(String call, String message) {
     Dataset<Row> rows = tensors().selectExpr("*", "X'00' AS image");
-    assertThatThrownBy(() -> rows.selectExpr(call.replace("W", "array(array(array(array(1, 2, 3))), array(array(array(4, 5, 6))))")))
+    assertThatThrownBy(
+            () ->
+                rows.selectExpr(
+                    call.replace(
+                        "W", "array(array(array(array(1, 2, 3))), array(array(array(4, 5, 6))))")))
         .isInstanceOf(AnalysisException.class)
         .hasMessageContaining(message);
   }
@@ -71,14 +75,18 @@ class ErrorsTest extends SparkTest {
   @Test
   void aModelNeedsToBeToldHowToPreprocessImages() {
     Model model = Model.builder().conv2d(RGB_SUM, ConvOptions.DEFAULTS).build();
-    assertThatThrownBy(() -> spark.sql("SELECT X'00' AS image").select(Convoy.predict(col("image"), model)))
+    assertThatThrownBy(
+            () -> spark.sql("SELECT X'00' AS image").select(Convoy.predict(col("image"), model)))
         .isInstanceOf(AnalysisException.class)
         .hasMessageContainingAll("Missing option preprocess", "none");
   }
 
   @Test
   void anUnreadableImageFailsByNameOrBecomesACountedNull(@TempDir Path folder) throws IOException {
-    ImageIO.write(new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB), "png", folder.resolve("good.png").toFile());
+    ImageIO.write(
+        new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB),
+        "png",
+        folder.resolve("good.png").toFile());
     Files.writeString(folder.resolve("bad.jpg"), "confidential");
     Dataset<Row> files = spark.read().format("binaryFile").load(folder.toString());
 
@@ -87,9 +95,15 @@ class ErrorsTest extends SparkTest {
         .hasMessageNotContaining("confidential");
 
     // The outer call's choice reaches the inner one.
-    Column outer = Convoy.conv2d(Convoy.conv2d(col("content"), RGB_SUM), Weights.of(new float[] {1}, 1, 1, 1, 1), ConvOptions.DEFAULTS.onError(OnError.NULL));
+    Column outer =
+        Convoy.conv2d(
+            Convoy.conv2d(col("content"), RGB_SUM),
+            Weights.of(new float[] {1}, 1, 1, 1, 1),
+            ConvOptions.DEFAULTS.onError(OnError.NULL));
     Dataset<Row> lenient = files.select(col("path"), outer);
-    assertThat(lenient.collectAsList()).hasSize(2).allMatch(row -> row.isNullAt(1) == row.getString(0).endsWith("bad.jpg"));
+    assertThat(lenient.collectAsList())
+        .hasSize(2)
+        .allMatch(row -> row.isNullAt(1) == row.getString(0).endsWith("bad.jpg"));
     assertThat(metric(lenient, "numBadRows")).isOne();
   }
 
@@ -97,11 +111,27 @@ class ErrorsTest extends SparkTest {
   void aMisshapenRowDoesNotHarmItsNeighbours() {
     double[] three = {1, 2, 3};
     Row holed = RowFactory.create(List.of(3, 1, 1), Arrays.asList(1f, null, 3f));
-    Dataset<Row> rows = tensors(tensor(three, 3, 1, 1), tensor(three, 3, 2, 1), tensor(three, 1, 3, 1), tensor(three, -3, -1, 1), holed, tensor(three, 3, 1, 1)).coalesce(1);
+    Dataset<Row> rows =
+        tensors(
+                tensor(three, 3, 1, 1),
+                tensor(three, 3, 2, 1),
+                tensor(three, 1, 3, 1),
+                tensor(three, -3, -1, 1),
+                holed,
+                tensor(three, 3, 1, 1))
+            .coalesce(1);
 
-    List<Row> results = rows.select(Convoy.conv2d(col("x"), RGB_SUM, ConvOptions.DEFAULTS.onError(OnError.NULL)).getField("data").getItem(0)).collectAsList();
+    List<Row> results =
+        rows.select(
+                Convoy.conv2d(col("x"), RGB_SUM, ConvOptions.DEFAULTS.onError(OnError.NULL))
+                    .getField("data")
+                    .getItem(0))
+            .collectAsList();
 
-    assertThat(results).extracting(row -> row.get(0)).containsExactly(6f, null, null, null, null, 6f);
-    assertThatThrownBy(() -> rows.select(Convoy.conv2d(col("x"), RGB_SUM)).collect()).hasMessageContaining("shape [3, 2, 1] needs 6 values, but there are 3");
+    assertThat(results)
+        .extracting(row -> row.get(0))
+        .containsExactly(6f, null, null, null, null, 6f);
+    assertThatThrownBy(() -> rows.select(Convoy.conv2d(col("x"), RGB_SUM)).collect())
+        .hasMessageContaining("shape [3, 2, 1] needs 6 values, but there are 3");
   }
 }

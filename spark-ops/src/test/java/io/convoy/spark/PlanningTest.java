@@ -1,5 +1,7 @@
 package io.convoy.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.convoy.spark.executor.ExecutorEngine;
 import io.convoy.spark.executor.Settings;
 import java.io.IOException;
@@ -12,17 +14,16 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.apache.spark.sql.functions;
 
 /** Where the functions may stand in a query, and how rows reach the device. */
 class PlanningTest extends SparkTest {
   /** Twice the row's id, by way of the device. */
-  private static final String TWICE = "convoy_conv2d(array(array(array(id))), array(array(array(array(2))))).data[0]";
+  private static final String TWICE =
+      "convoy_conv2d(array(array(array(id))), array(array(array(array(2))))).data[0]";
 
   @AfterEach
   void resetSettings() {
@@ -31,8 +32,14 @@ class PlanningTest extends SparkTest {
 
   @Test
   void cheapFiltersComeFirstAndAResultInAFilterIsComputedOnce() {
-    Dataset<Row> query = spark.range(0, 1000, 1, 1).selectExpr("id", TWICE + " AS y").filter("y >= 1900 AND id % 10 = 0");
-    assertThat(query.collectAsList()).extracting(row -> row.getFloat(1)).containsExactly(1900f, 1920f, 1940f, 1960f, 1980f);
+    Dataset<Row> query =
+        spark
+            .range(0, 1000, 1, 1)
+            .selectExpr("id", TWICE + " AS y")
+            .filter("y >= 1900 AND id % 10 = 0");
+    assertThat(query.collectAsList())
+        .extracting(row -> row.getFloat(1))
+        .containsExactly(1900f, 1920f, 1940f, 1960f, 1980f);
     assertThat(metric(query, "numOutputRows")).isEqualTo(100);
   }
 
@@ -40,15 +47,26 @@ class PlanningTest extends SparkTest {
   void resultsAreRightInAggregatesSortsAndJoins() {
     spark.range(20).createOrReplaceTempView("ids");
     assertThat(spark.sql("SELECT sum(" + TWICE + ") FROM ids").first().getDouble(0)).isEqualTo(380);
-    assertThat(spark.sql("SELECT id FROM ids ORDER BY -" + TWICE + " LIMIT 1").first().getLong(0)).isEqualTo(19);
-    assertThat(spark.sql("SELECT count(*) FROM ids JOIN (SELECT id AS other FROM ids) ON other = " + TWICE).first().getLong(0)).isEqualTo(10);
+    assertThat(spark.sql("SELECT id FROM ids ORDER BY -" + TWICE + " LIMIT 1").first().getLong(0))
+        .isEqualTo(19);
+    assertThat(
+            spark
+                .sql(
+                    "SELECT count(*) FROM ids JOIN (SELECT id AS other FROM ids) ON other = "
+                        + TWICE)
+                .first()
+                .getLong(0))
+        .isEqualTo(10);
   }
 
   @Test
   void aGuardedRowIsNotEvaluated() {
-    Dataset<Row> rows = tensors(tensor(new double[] {3}, 1, 1, 1), tensor(new double[] {3}, 9, 9, 9));
+    Dataset<Row> rows =
+        tensors(tensor(new double[] {3}, 1, 1, 1), tensor(new double[] {3}, 9, 9, 9));
     String call = "convoy_conv2d(x, array(array(array(array(2))))).data[0]";
-    assertThat(rows.selectExpr("CASE WHEN id = 0 THEN " + call + " END").collectAsList()).extracting(row -> row.get(0)).containsExactly(6f, null);
+    assertThat(rows.selectExpr("CASE WHEN id = 0 THEN " + call + " END").collectAsList())
+        .extracting(row -> row.get(0))
+        .containsExactly(6f, null);
     assertThat(rows.filter("id = 1 OR " + call + " = 6").count()).isEqualTo(2);
   }
 
@@ -64,8 +82,16 @@ class PlanningTest extends SparkTest {
     for (int i = 0; i < 6; i++) {
       Files.writeString(folder.resolve(i + ".csv"), i + "\n");
     }
-    List<Row> rows = spark.read().schema("id int").csv(folder.toString()).select(functions.expr(TWICE), functions.input_file_name()).collectAsList();
-    assertThat(rows).hasSize(6).allMatch(row -> row.getString(1).endsWith("/" + (int) row.getFloat(0) / 2 + ".csv"));
+    List<Row> rows =
+        spark
+            .read()
+            .schema("id int")
+            .csv(folder.toString())
+            .select(functions.expr(TWICE), functions.input_file_name())
+            .collectAsList();
+    assertThat(rows)
+        .hasSize(6)
+        .allMatch(row -> row.getString(1).endsWith("/" + (int) row.getFloat(0) / 2 + ".csv"));
   }
 
   @Test
@@ -75,8 +101,10 @@ class PlanningTest extends SparkTest {
         rows ->
             spark
                 .range(0, rows, 1, 1)
-                .selectExpr("convoy_conv2d(array_repeat(float(id), 4096), array(array(array(array(2)))), map('shape', '[1, 64, 64]')).data[4095] - 2 * id AS error")
-                .agg(functions.max(functions.abs(functions.col("error"))), functions.count("error"));
+                .selectExpr(
+                    "convoy_conv2d(array_repeat(float(id), 4096), array(array(array(array(2)))), map('shape', '[1, 64, 64]')).data[4095] - 2 * id AS error")
+                .agg(
+                    functions.max(functions.abs(functions.col("error"))), functions.count("error"));
     query.apply(500).collect();
     long afterShort = ExecutorEngine.get().context().allocatedBytes();
 
@@ -90,7 +118,8 @@ class PlanningTest extends SparkTest {
 
   @Test
   void aLimitStopsEarlyAndFreesItsBatches() {
-    Supplier<Dataset<Row>> query = () -> spark.range(0, 1_000_000, 1, 1).selectExpr(TWICE + " AS y").filter("y > 2").limit(2);
+    Supplier<Dataset<Row>> query =
+        () -> spark.range(0, 1_000_000, 1, 1).selectExpr(TWICE + " AS y").filter("y > 2").limit(2);
     Dataset<Row> first = query.get();
     assertThat(first.collectAsList()).extracting(row -> row.getFloat(0)).containsExactly(4f, 6f);
     assertThat(metric(first, "numBatches")).isLessThanOrEqualTo(2);
@@ -101,7 +130,9 @@ class PlanningTest extends SparkTest {
 
   @Test
   void plansAndHelpAreReadable() {
-    assertThat(spark.range(1).selectExpr(TWICE).queryExecution().executedPlan().toString()).containsPattern("Convoy convoy_conv2d\\(\\S+, conv2d\\[1, 1, 1, 1\\]@\\w{8}\\)");
-    assertThat(spark.sql("DESCRIBE FUNCTION convoy_conv2d").collectAsList().toString()).contains("convoy_conv2d(input, weights[, options])");
+    assertThat(spark.range(1).selectExpr(TWICE).queryExecution().executedPlan().toString())
+        .containsPattern("Convoy convoy_conv2d\\(\\S+, conv2d\\[1, 1, 1, 1\\]@\\w{8}\\)");
+    assertThat(spark.sql("DESCRIBE FUNCTION convoy_conv2d").collectAsList().toString())
+        .contains("convoy_conv2d(input, weights[, options])");
   }
 }

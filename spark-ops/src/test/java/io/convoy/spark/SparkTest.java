@@ -14,14 +14,14 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.StructType;
-
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.types.StructType;
 
 /** A local session with the strictest Kryo settings, and helpers for tensors in rows. */
 abstract class SparkTest {
-  static final StructType TENSOR_ROWS = StructType.fromDDL("id int, x struct<shape: array<int>, data: array<float>>");
+  static final StructType TENSOR_ROWS =
+      StructType.fromDDL("id int, x struct<shape: array<int>, data: array<float>>");
 
   final SparkSession spark = session();
   final Random random = new Random(7);
@@ -41,11 +41,15 @@ abstract class SparkTest {
   }
 
   static Row tensor(double[] values, Integer... shape) {
-    return RowFactory.create(List.of(shape), Arrays.stream(values).mapToObj(value -> (float) value).toList());
+    return RowFactory.create(
+        Seqs.of(List.of(shape)),
+        Seqs.of(Arrays.stream(values).mapToObj(value -> (float) value).toList()));
   }
 
   Dataset<Row> tensors(Row... tensors) {
-    return spark.createDataFrame(IntStream.range(0, tensors.length).mapToObj(i -> RowFactory.create(i, tensors[i])).toList(), TENSOR_ROWS);
+    return spark.createDataFrame(
+        IntStream.range(0, tensors.length).mapToObj(i -> RowFactory.create(i, tensors[i])).toList(),
+        TENSOR_ROWS);
   }
 
   static Weights weights(double[] values, int... shape) {
@@ -73,12 +77,19 @@ abstract class SparkTest {
   }
 
   static List<ConvoyExec> operators(Dataset<Row> query) {
-    return below(query.queryExecution().executedPlan()).filter(ConvoyExec.class::isInstance).map(ConvoyExec.class::cast).toList();
+    return below(query.queryExecution().executedPlan())
+        .filter(ConvoyExec.class::isInstance)
+        .map(ConvoyExec.class::cast)
+        .toList();
   }
 
   private static Stream<SparkPlan> below(SparkPlan plan) {
     List<SparkPlan> children =
-        plan instanceof AdaptiveSparkPlanExec adaptive ? List.of(adaptive.executedPlan()) : plan instanceof QueryStageExec stage ? List.of(stage.plan()) : Seqs.toList(plan.children());
+        plan instanceof AdaptiveSparkPlanExec adaptive
+            ? List.of(adaptive.executedPlan())
+            : plan instanceof QueryStageExec stage
+                ? List.of(stage.plan())
+                : Seqs.toList(plan.children());
     return Stream.concat(Stream.of(plan), children.stream().flatMap(SparkTest::below));
   }
 }

@@ -2,7 +2,7 @@
 
 // Serves identity and every ReLU with constant bounds, so that they share one program.
 INLINE floatv activation_clip(const floatv x, const float low, const float high) {
-  #if NVIDIA_PTX
+#if NVIDIA_PTX
   float lanes[LANES];
   vstorev(x, 0, lanes);
   UNROLL for (int i = 0; i < LANES; i++) {

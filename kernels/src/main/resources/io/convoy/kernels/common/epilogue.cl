@@ -28,9 +28,9 @@ typedef intv totalv;
 
 // `bias` may be null. For every LANES channels, `scaling` holds their multipliers, then their right
 // shifts; it is null unless the output is quantised.
-#define EPILOGUE_PARAMETERS                                                                        \
-  REGION(output), const int output_pitch, const int output_channels,                               \
-      __global const total_t *restrict bias, __global const int *restrict scaling,                 \
+#define EPILOGUE_PARAMETERS \
+  REGION(output), const int output_pitch, const int output_channels, \
+      __global const total_t *restrict bias, __global const int *restrict scaling, \
       const float activation_a, const float activation_b
 
 typedef struct {
@@ -41,11 +41,14 @@ typedef struct {
   float a, b;
 } Epilogue;
 
-#define EPILOGUE_FROM_PARAMETERS                                                                   \
-  {                                                                                                \
-    START_OF(output, output_t), output_pitch, output_channels, bias, scaling, activation_a,        \
-        activation_b                                                                               \
-  }
+#define EPILOGUE_FROM_PARAMETERS \
+  {START_OF(output, output_t), \
+   output_pitch, \
+   output_channels, \
+   bias, \
+   scaling, \
+   activation_a, \
+   activation_b}
 
 INLINE totalv bias_at(const Epilogue *e, const int channel) {
   return e->bias ? *(__global const totalv *)(e->bias + channel) : (totalv)0;
@@ -74,5 +77,6 @@ INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const
   if (RAGGED && channel + LANES > e->channels) {
     value = zero_padding_lanes(value, channel, e->channels);
   }
-  store_output(value, (__global output_t *)offset_by(e->output + channel, pixel, e->pitch * sizeof(output_t)));
+  store_output(value, (__global output_t *)offset_by(e->output + channel, pixel,
+                                                     e->pitch * sizeof(output_t)));
 }

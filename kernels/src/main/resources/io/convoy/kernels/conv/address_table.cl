@@ -9,10 +9,10 @@
 // Below minus any pixel index, and safe to add twice.
 #define PADDING (-(1 << 30))
 
-#define AXIS_PARAMETERS(axis)                                                                      \
-  const int axis##_input, const int axis##_output, const int axis##_kernel,                        \
+#define AXIS_PARAMETERS(axis) \
+  const int axis##_input, const int axis##_output, const int axis##_kernel, \
       const int axis##_stride, const int axis##_dilation, const int axis##_padding
-#define AXIS_ARGUMENTS(axis)                                                                       \
+#define AXIS_ARGUMENTS(axis) \
   axis##_input, axis##_output, axis##_kernel, axis##_stride, axis##_dilation, axis##_padding
 
 INLINE int entry(const int index, const int transposed, const int scale, AXIS_PARAMETERS(a)) {
@@ -25,7 +25,9 @@ INLINE int entry(const int index, const int transposed, const int scale, AXIS_PA
   return source >= 0 && source < a_input ? source * scale : PADDING;
 }
 
-__kernel WORK_GROUP(64) void fill_address_table(const int length, const int transposed, AXIS_PARAMETERS(y), AXIS_PARAMETERS(x), __global int *restrict table) {
+__kernel WORK_GROUP(64) void fill_address_table(const int length, const int transposed,
+                                                AXIS_PARAMETERS(y), AXIS_PARAMETERS(x),
+                                                __global int *restrict table) {
   const int id = get_global_id(0), row_entries = y_output * y_kernel;
   if (id < row_entries) {
     table[id] = entry(id, transposed, x_input, AXIS_ARGUMENTS(y));

@@ -10,9 +10,7 @@ __kernel WORK_GROUP(64) void columns_to_image(GATHER_PARAMETERS, const int rows,
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = depth / LANES;
   const int row = id / vectors, column = id % vectors * LANES, set = get_global_id(1);
-  if (row >= rows) {
-    return;
-  }
+  if (row >= rows) { return; }
   __global const input_t *taps =
       START_OF(input, input_t) + set * kernel_height * kernel_width * depth + column;
   const Window window = window_of(&gather, row);
@@ -20,9 +18,7 @@ __kernel WORK_GROUP(64) void columns_to_image(GATHER_PARAMETERS, const int rows,
   for (int ky = 0; ky < kernel_height; ky++) {
     for (int kx = 0; kx < kernel_width; kx++, taps += depth) {
       const long pixel = pixel_at(&gather, &window, ky, kx);
-      if (pixel >= 0) {
-        sum += load_input(taps + pixel * input_pitch);
-      }
+      if (pixel >= 0) { sum += load_input(taps + pixel * input_pitch); }
     }
   }
   finish(&epilogue, sum, row, set * depth + column);

@@ -12,9 +12,7 @@ __kernel WORK_GROUP(64) void depthwise(GATHER_PARAMETERS, __global const float *
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = depth / LANES;
   const int row = id / vectors, channel = id % vectors * LANES;
-  if (row >= rows) {
-    return;
-  }
+  if (row >= rows) { return; }
 #if MULTIPLIED
   int sources[LANES];
   vstorev(min(channel + LANE_INDICES, output_channels - 1) / multiplier, 0, sources);
@@ -25,9 +23,7 @@ __kernel WORK_GROUP(64) void depthwise(GATHER_PARAMETERS, __global const float *
   for (int ky = 0; ky < kernel_height; ky++) {
     for (int kx = 0; kx < kernel_width; kx++, weights += depth) {
       const long pixel = pixel_at(&gather, &window, ky, kx);
-      if (pixel < 0) {
-        continue;
-      }
+      if (pixel < 0) { continue; }
       __global const input_t *from = START_OF(input, input_t) + pixel * input_pitch;
 #if MULTIPLIED
       float lanes[LANES];

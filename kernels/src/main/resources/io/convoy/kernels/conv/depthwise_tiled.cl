@@ -23,13 +23,12 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch,
   const uint down = (output_height + PATCH_HEIGHT - 1) / PATCH_HEIGHT;
   const uint id = get_global_id(0), patch = id / vectors, band = patch / across;
   const int image = band / down, channel = id % vectors * LANES;
-  if (image >= images) {
-    return;
-  }
+  if (image >= images) { return; }
   const int first_y = band % down * PATCH_HEIGHT, first_x = patch % across * PATCH_WIDTH;
   const int top = first_y * STRIDE_Y - pad_top, left = first_x * STRIDE_X - pad_left;
-  __global const input_t *corner = START_OF(input, input_t) + channel +
-                                   (((long)image * input_height + top) * input_width + left) * input_pitch;
+  __global const input_t *corner =
+      START_OF(input, input_t) + channel +
+      (((long)image * input_height + top) * input_width + left) * input_pitch;
 
   floatv taps[KERNEL_HEIGHT * KERNEL_WIDTH];
   UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH; t++) {
@@ -41,10 +40,12 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch,
   }
 
   UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
-    
     UNROLL for (int x = 0; x < SPAN_WIDTH; x++) {
-      const bool inside = (uint)(top + y) < (uint)input_height & (uint)(left + x) < (uint)input_width;
-      const floatv value = load_input_if(inside, (__global const input_t *)offset_by(corner, y * input_width + x, input_pitch * sizeof(input_t)));
+      const bool inside =
+          (uint)(top + y) < (uint)input_height & (uint)(left + x) < (uint)input_width;
+      const floatv value =
+          load_input_if(inside, (__global const input_t *)offset_by(corner, y * input_width + x,
+                                                                    input_pitch * sizeof(input_t)));
       UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
         UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
           const int ky = y - i * STRIDE_Y, kx = x - j * STRIDE_X;
@@ -61,7 +62,8 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch,
   UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
     UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
       if (first_y + i < output_height && first_x + j < output_width) {
-        finish(&epilogue, to_totalv(sums[i][j]) + offset, first_pixel + i * output_width + j, channel);
+        finish(&epilogue, to_totalv(sums[i][j]) + offset, first_pixel + i * output_width + j,
+               channel);
       }
     }
   }

@@ -13,9 +13,7 @@ __kernel WORK_GROUP(64) void image_to_columns(GATHER_PARAMETERS, REGION(output),
   const uint id = get_global_id(0), vectors = set_width / LANES;
   const int row = id / vectors, column = id % vectors * LANES;
   const int set = get_global_id(1), sets = get_global_size(1);
-  if (row >= rows) {
-    return;
-  }
+  if (row >= rows) { return; }
   __global const input_t *input = START_OF(input, input_t) + set * depth;
   const Window window = window_of(&gather, first_row + row);
   Cursor cursor = cursor_at(&gather, column);

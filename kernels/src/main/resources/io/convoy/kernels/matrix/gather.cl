@@ -6,10 +6,10 @@
 //
 // GATHER    0 when row m is simply input pixel m, and the table is not read
 
-#define GATHER_PARAMETERS                                                                          \
-  REGION(input), const int input_pitch, const int input_pixels, __global const int *restrict table, \
-      const int output_height, const int output_width, const int kernel_height,                    \
-      const int kernel_width, const int depth
+#define GATHER_PARAMETERS \
+  REGION(input), const int input_pitch, const int input_pixels, \
+      __global const int *restrict table, const int output_height, const int output_width, \
+      const int kernel_height, const int kernel_width, const int depth
 
 typedef struct {
   __global const int *rows, *columns;
@@ -17,13 +17,16 @@ typedef struct {
   int input_pixels, output_pixels, output_width, kernel_height, kernel_width, depth;
 } Gather;
 
-#define GATHER_FROM_PARAMETERS                                                                     \
-  {                                                                                                \
-    table, table + output_height *kernel_height,                                                   \
-        (__global const float *)table + output_height *kernel_height + output_width *kernel_width, \
-        input_pixels, output_height *output_width, output_width, kernel_height, kernel_width,      \
-        depth                                                                                      \
-  }
+#define GATHER_FROM_PARAMETERS \
+  {table, \
+   table + output_height * kernel_height, \
+   (__global const float *)table + output_height * kernel_height + output_width * kernel_width, \
+   input_pixels, \
+   output_height * output_width, \
+   output_width, \
+   kernel_height, \
+   kernel_width, \
+   depth}
 
 // Where one matrix row finds its image and its entries in the table.
 typedef struct {
@@ -52,7 +55,8 @@ INLINE __global const int *element(__global const int *array, const uint index) 
 // The input pixel under a tap, or a negative number in the padding.
 INLINE int pixel_at(const Gather *g, const Window *window, const int ky, const int kx) {
 #if GATHER
-  const int within = *element(g->rows + ky, window->row_entries) + *element(g->columns + kx, window->column_entries);
+  const int within = *element(g->rows + ky, window->row_entries) +
+                     *element(g->columns + kx, window->column_entries);
   return within < 0 ? -1 : (int)window->first_pixel + within;
 #else
   return window->first_pixel;

@@ -30,8 +30,8 @@ INLINE void open_weight_stages(const uint barriers) {
 
 INLINE void request_weights(const uint to, __global const char *from, const uint barrier) {
   if (get_local_id(0) == 0) {
-    asm volatile(SM90A "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
-                 SM90A "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+    asm volatile(SM90A "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n" SM90A
+                       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
                        "[%0], [%1], %2, [%3];\n" ::"r"(to),
                  "l"((ulong)from), "r"(WEIGHT_STAGE_BYTES), "r"(barrier)
                  : "memory");
@@ -39,10 +39,11 @@ INLINE void request_weights(const uint to, __global const char *from, const uint
 }
 
 INLINE void await_weights(const uint barrier, const uint parity) {
-  asm volatile("{ .reg .pred arrived;\n"
-               SM90A "again: mbarrier.try_wait.parity.shared.b64 arrived, [%0], %1;\n"
-               SM90A "@!arrived bra again;\n"
-               "}" ::"r"(barrier), "r"(parity)
+  asm volatile("{ .reg .pred arrived;\n" SM90A
+               "again: mbarrier.try_wait.parity.shared.b64 arrived, [%0], %1;\n" SM90A
+               "@!arrived bra again;\n"
+               "}" ::"r"(barrier),
+               "r"(parity)
                : "memory");
 }
 
@@ -56,7 +57,9 @@ INLINE void begin_products(Sums sums) {
   asm volatile(SM90A "wgmma.fence.sync.aligned;\n" ::: "memory");
 }
 
-#define EIGHT_SUMS(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), "+f"(d[i + 6]), "+f"(d[i + 7])
+#define EIGHT_SUMS(i) \
+  "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), \
+      "+f"(d[i + 6]), "+f"(d[i + 7])
 
 INLINE void wgmma(float *d, const uint4 a, const ulong descriptor, const uint restart) {
   // clang-format off
@@ -96,7 +99,8 @@ INLINE void add_products(Sums sums, const uint4 fragments[SLABS], const uint wei
   const uint start = (weights & 0x3FFFF) >> 4 | (MATRIX_BYTES >> 4) << 16;
   UNROLL for (int slab = 0; slab < SLABS; slab++) {
     UNROLL for (int n = 0; n < TILE_N; n += WGMMA_N) {
-      const ulong descriptor = as_ulong((uint2)(start + (n / 8 * BLOCK_BYTES >> 4), BLOCK_BYTES >> 4));
+      const ulong descriptor =
+          as_ulong((uint2)(start + (n / 8 * BLOCK_BYTES >> 4), BLOCK_BYTES >> 4));
       wgmma(sums[slab] + n / 2, fragments[slab], descriptor, restart);
     }
   }

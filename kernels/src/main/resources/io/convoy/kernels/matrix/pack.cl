@@ -8,27 +8,26 @@
 
 #include "common/vectors.cl"
 
-#define PACK_PARAMETERS                                                                            \
-  __global const float *restrict matrix, const int taps, const int group_depth,                    \
-      const int group_width, const int merged, const int tap_depth, const int tap_width,           \
-      const int taps_down, const int taps_across, const int panels, const int panel_width,         \
+#define PACK_PARAMETERS \
+  __global const float *restrict matrix, const int taps, const int group_depth, \
+      const int group_width, const int merged, const int tap_depth, const int tap_width, \
+      const int taps_down, const int taps_across, const int panels, const int panel_width, \
       const int steps
 
 // A macro, because it reads most of the kernel's parameters.
-#define WEIGHT_AT(set, k, n)                                                                       \
-  ((k) / tap_depth < taps_down && (n) / tap_width < taps_across                                    \
-       ? merged_weight(matrix, taps, group_depth, group_width, merged, set,                        \
-                       (k) / tap_depth + (n) / tap_width, (k) % tap_depth, (n) % tap_width)        \
+#define WEIGHT_AT(set, k, n) \
+  ((k) / tap_depth < taps_down && (n) / tap_width < taps_across \
+       ? merged_weight(matrix, taps, group_depth, group_width, merged, set, \
+                       (k) / tap_depth + (n) / tap_width, (k) % tap_depth, (n) % tap_width) \
        : 0.0f)
 
 INLINE float merged_weight(__global const float *matrix, const int taps, const int group_depth,
                            const int group_width, const int merged, const int set, const int tap,
                            const int channel, const int filter) {
   const int member = channel / group_depth;
-  if (member >= merged || member != filter / group_width) {
-    return 0.0f;
-  }
-  const long row = ((long)(set * merged + member) * taps + tap) * group_depth + channel % group_depth;
+  if (member >= merged || member != filter / group_width) { return 0.0f; }
+  const long row =
+      ((long)(set * merged + member) * taps + tap) * group_depth + channel % group_depth;
   return matrix[row * group_width + filter % group_width];
 }
 
@@ -55,7 +54,8 @@ __kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global uint4 *restrict pack
 
   // A work-item of the product receives slots 2t and 2t + 1 of each block, t being its lane % 4.
   const int within = slot % (4 * LANES);
-  const int n = panel * panel_width + slot - within + within % 8 / 2 * LANES + within / 8 * 2 + within % 2;
+  const int n =
+      panel * panel_width + slot - within + within % 8 / 2 * LANES + within / 8 * 2 + within % 2;
 
   uint words[4];
   for (int i = 0; i < 4; i++) {

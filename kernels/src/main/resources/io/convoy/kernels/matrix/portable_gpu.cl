@@ -16,8 +16,9 @@
 #define WEIGHT_VECTORS (TILE_K * TILE_N / 4)
 #define WEIGHT_FETCHES ((WEIGHT_VECTORS + ITEMS - 1) / ITEMS)
 
-#define FOR_ITEM(i, j)                                                                             \
-  UNROLL for (int i = 0; i < ITEM_M; i++) UNROLL for (int j = 0; j < ITEM_N / 4; j++)
+#define FOR_ITEM(i, j) \
+  UNROLL for (int i = 0; i < ITEM_M; i++) UNROLL \
+    for (int j = 0; j < ITEM_N / 4; j++)
 
 __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   // The input is stored transposed; the extra vector spreads that store over the banks.
@@ -88,9 +89,7 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
       ((__local float *)staged_input[fetch_column + 3])[row] = next_input[f].w;
     }
     UNROLL for (int f = 0; f < WEIGHT_FETCHES; f++) {
-      if (item + f * ITEMS < WEIGHT_VECTORS) {
-        staged_weights[item + f * ITEMS] = next_weights[f];
-      }
+      if (item + f * ITEMS < WEIGHT_VECTORS) { staged_weights[item + f * ITEMS] = next_weights[f]; }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -13,8 +13,8 @@
 #include "common/epilogue.cl"
 #include "matrix/gather.cl"
 
-#define PRODUCT_PARAMETERS                                                                         \
-  GATHER_PARAMETERS, __global const char *restrict weights, const int rows, const int columns,     \
+#define PRODUCT_PARAMETERS \
+  GATHER_PARAMETERS, __global const char *restrict weights, const int rows, const int columns, \
       const int sets, const int panels, const int steps, EPILOGUE_PARAMETERS
 
 // Partial sums are flushed once they hold this many products; they never reach twice as many.

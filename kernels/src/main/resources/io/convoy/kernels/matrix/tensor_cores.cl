@@ -26,8 +26,9 @@
 
 // For every 8 columns, a work-item holds two adjacent ones of its row and of the row 8 below.
 typedef float Sums[SLABS][TILE_N / 2];
-#define FOR_SUMS(slab, i)                                                                          \
-  UNROLL for (int slab = 0; slab < SLABS; slab++) UNROLL for (int i = 0; i < TILE_N / 2; i++)
+#define FOR_SUMS(slab, i) \
+  UNROLL for (int slab = 0; slab < SLABS; slab++) UNROLL \
+    for (int i = 0; i < TILE_N / 2; i++)
 
 INLINE uint4 load_matrices(const uint address) {
   uint x, y, z, w;
@@ -79,8 +80,8 @@ INLINE void request_step(const Gather *g, Loader *loader, const uint stage, cons
     UNROLL for (int i = 0; i < COPIES; i++) {
       // A source size of zero reads nothing and fills the copy with zeros.
       asm volatile(COPY_INPUT " [%0], [%1], %2, %3;" ::"r"(to + i * ROWS_PER_COPY * STEP_BYTES),
-                   "l"((ulong)offset_by(from, max(pixels[i], 0), loader->pixel_bytes)), "n"(COPY_BYTES),
-                   "r"(pixels[i] < 0 ? 0 : COPY_BYTES));
+                   "l"((ulong)offset_by(from, max(pixels[i], 0), loader->pixel_bytes)),
+                   "n"(COPY_BYTES), "r"(pixels[i] < 0 ? 0 : COPY_BYTES));
     }
     advance(g, &loader->cursor, &loader->stride);
   }
@@ -125,7 +126,9 @@ INLINE void multiply_step(Sums sums, const uint4 fragments[4][SLABS], const uint
   UNROLL for (int k = 0; k < 4; k++) {
     add_products(sums, fragments[k], weights + (k ^ 2) * pair, PARTIAL_SUMS && k == 0);
   }
-  UNROLL for (int k = 0; k < 2; k++) { add_products(sums, fragments[k], weights + k * pair, false); }
+  UNROLL for (int k = 0; k < 2; k++) {
+    add_products(sums, fragments[k], weights + k * pair, false);
+  }
 #else
   UNROLL for (int k = 0; k < 4; k++) {
     add_products(sums, fragments[k], weights + k * pair, PARTIAL_SUMS && k == 0);
@@ -140,9 +143,7 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
   const int lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
   UNROLL for (int n = 0; n < TILE_N; n += 4 * LANES) {
     const int column = n + lane % 4 * LANES;
-    if (column >= width) {
-      break;
-    }
+    if (column >= width) { break; }
     const totalv bias = bias_at(e, first_channel + column);
     UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
       total_t lanes[LANES];
@@ -150,9 +151,7 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
         lanes[i] = totals[strip / 2][n / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
       }
       const int row = first_row + warp * SLABS * 16 + strip * 8 + lane / 4;
-      if (row < rows) {
-        finish(e, vloadv(0, lanes) + bias, row, first_channel + column);
-      }
+      if (row < rows) { finish(e, vloadv(0, lanes) + bias, row, first_channel + column); }
     }
   }
 }

@@ -1,5 +1,6 @@
 // Moves rows between the host's plain arrays and device tensors. Two strides describe the plain
-// side: channels first or last, reversed (BGR) with a negative stride, or repeated (grey) with zero.
+// side: channels first or last, reversed (BGR) with a negative stride, or repeated (grey) with
+// zero.
 //
 // A work-item moves up to SPAN channels of one pixel, a whole cache line of the tensor.
 //
@@ -9,18 +10,18 @@
 
 #define SPAN 16
 
-#define PLAIN_PARAMETERS                                                                           \
-  REGION(plain), const int pixel_stride, const int channel_stride, const float zero_point,         \
+#define PLAIN_PARAMETERS \
+  REGION(plain), const int pixel_stride, const int channel_stride, const float zero_point, \
       const int pixels, const int channels
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // bytes, from entry `first_start` on.
-__kernel WORK_GROUP(64) void import_rows(PLAIN_PARAMETERS, __global const uint *restrict starts, const int first_start, REGION(output), const int pitch) {
+__kernel WORK_GROUP(64) void import_rows(PLAIN_PARAMETERS, __global const uint *restrict starts,
+                                         const int first_start, REGION(output), const int pitch) {
   const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
-  if (pixel >= pixels) {
-    return;
-  }
-  const long start = starts ? starts[first_start + row] / sizeof(PLAIN) : (long)row * pixels * channels;
+  if (pixel >= pixels) { return; }
+  const long start =
+      starts ? starts[first_start + row] / sizeof(PLAIN) : (long)row * pixels * channels;
   __global const PLAIN *from = START_OF(plain, PLAIN) + start + (long)pixel * pixel_stride;
   __global output_t *to = START_OF(output, output_t) + ((long)row * pixels + pixel) * pitch;
   for (int channel = first; channel < min(first + SPAN, pitch); channel += LANES) {
@@ -34,18 +35,15 @@ __kernel WORK_GROUP(64) void import_rows(PLAIN_PARAMETERS, __global const uint *
 
 __kernel WORK_GROUP(64) void export_rows(PLAIN_PARAMETERS, REGION(input), const int pitch) {
   const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
-  if (pixel >= pixels) {
-    return;
-  }
+  if (pixel >= pixels) { return; }
   __global const input_t *from = START_OF(input, input_t) + ((long)row * pixels + pixel) * pitch;
-  __global PLAIN *to = START_OF(plain, PLAIN) + (long)row * pixels * channels + (long)pixel * pixel_stride;
+  __global PLAIN *to =
+      START_OF(plain, PLAIN) + (long)row * pixels * channels + (long)pixel * pixel_stride;
   for (int channel = first; channel < min(first + SPAN, channels); channel += LANES) {
     float lanes[LANES];
     vstorev(load_input(from + channel) + zero_point, 0, lanes);
     UNROLL for (int i = 0; i < LANES; i++) {
-      if (channel + i < channels) {
-        to[(long)(channel + i) * channel_stride] = (PLAIN)lanes[i];
-      }
+      if (channel + i < channels) { to[(long)(channel + i) * channel_stride] = (PLAIN)lanes[i]; }
     }
   }
 }

@@ -8,9 +8,7 @@
 __kernel WORK_GROUP(64) void rescale(REGION(input), REGION(output), const int vectors,
                                      const float scale, const float low, const float high) {
   const long id = get_global_id(0);
-  if (id >= vectors) {
-    return;
-  }
+  if (id >= vectors) { return; }
   const floatv value = load_input(START_OF(input, input_t) + id * LANES);
 #if QUANTIZE
   const floatv level = rint(value / scale);

@@ -13,7 +13,10 @@ abstract class Command implements Callable<Integer> {
   @SuppressWarnings("NullAway.Init")
   CommandLine.Model.CommandSpec spec;
 
-  @CommandLine.Option(names = "--device", description = "auto (the default), gpu, cpu, a number from `convoy devices`, or part of a name.")
+  @CommandLine.Option(
+      names = "--device",
+      description =
+          "auto (the default), gpu, cpu, a number from `convoy devices`, or part of a name.")
   String device = "auto";
 
   abstract void run(PrintWriter out) throws IOException;

@@ -1,14 +1,17 @@
 package io.convoy.spark.cli;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+
 import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
 import javax.imageio.ImageIO;
-import static io.convoy.kernels.Ints.ceilDiv;
 
-/** Pictures in pairs, each original to the left of its result. It has no text, so needs no fonts. */
+/**
+ * Pictures in pairs, each original to the left of its result. It has no text, so needs no fonts.
+ */
 final class ContactSheet {
   private static final int PAIRS_ACROSS = 3;
   private static final int WIDTH = 260;
@@ -20,20 +23,33 @@ final class ContactSheet {
   private int added;
 
   ContactSheet(int pairs) {
-    sheet = new BufferedImage(GAP + Math.min(pairs, PAIRS_ACROSS) * (2 * WIDTH + GAP), GAP + ceilDiv(pairs, PAIRS_ACROSS) * (HEIGHT + GAP), BufferedImage.TYPE_INT_RGB);
+    sheet =
+        new BufferedImage(
+            GAP + Math.min(pairs, PAIRS_ACROSS) * (2 * WIDTH + GAP),
+            GAP + ceilDiv(pairs, PAIRS_ACROSS) * (HEIGHT + GAP),
+            BufferedImage.TYPE_INT_RGB);
     canvas = sheet.createGraphics();
     canvas.setColor(new Color(0xF2F2F2));
     canvas.fillRect(0, 0, sheet.getWidth(), sheet.getHeight());
   }
 
   void add(BufferedImage before, BufferedImage after) {
-    double scale = Math.min((double) WIDTH / before.getWidth(), (double) HEIGHT / before.getHeight());
+    double scale =
+        Math.min((double) WIDTH / before.getWidth(), (double) HEIGHT / before.getHeight());
     int width = Math.max(1, (int) (scale * before.getWidth()));
     int height = Math.max(1, (int) (scale * before.getHeight()));
     int middle = GAP + added % PAIRS_ACROSS * (2 * WIDTH + GAP) + WIDTH;
     int top = GAP + added / PAIRS_ACROSS * (HEIGHT + GAP) + (HEIGHT - height) / 2;
-    canvas.drawImage(before.getScaledInstance(width, height, java.awt.Image.SCALE_AREA_AVERAGING), middle - width, top, null);
-    canvas.drawImage(after.getScaledInstance(width, height, java.awt.Image.SCALE_AREA_AVERAGING), middle, top, null);
+    canvas.drawImage(
+        before.getScaledInstance(width, height, java.awt.Image.SCALE_AREA_AVERAGING),
+        middle - width,
+        top,
+        null);
+    canvas.drawImage(
+        after.getScaledInstance(width, height, java.awt.Image.SCALE_AREA_AVERAGING),
+        middle,
+        top,
+        null);
     added++;
   }
 

@@ -1,10 +1,9 @@
 package io.convoy.spark.cli;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.image.ImageDecoder;
 import io.convoy.runtime.Device;
-import io.convoy.spark.Convoy;
-import io.convoy.spark.ConvoyPlugin;
-import io.convoy.spark.OnError;
 import io.convoy.spark.executor.Settings;
 import io.convoy.tensor.BadInputException;
 import java.awt.image.BufferedImage;
@@ -12,41 +11,41 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.imageio.ImageIO;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import scala.Tuple2;
-import static io.convoy.tensor.Checks.require;
 
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.functions;
-
-@CommandLine.Command(name = "demo", description = "Finds the edges in a folder of photos on local Spark, and draws a contact sheet.")
+@CommandLine.Command(
+    name = "demo",
+    description =
+        "Finds the edges in a folder of photos on local Spark, and draws a contact sheet.")
 final class DemoCommand extends Command {
-  private static final Pattern PHOTO = Pattern.compile("(?i)[^.].*\\.(jpe?g|png|tiff?|bmp|gif|webp|hei[cf]|avif)");
+  private static final Pattern PHOTO =
+      Pattern.compile("(?i)[^.].*\\.(jpe?g|png|tiff?|bmp|gif|webp|hei[cf]|avif)");
   private static final int ON_SHEET = 12;
 
-  @CommandLine.Parameters(arity = "0..1", paramLabel = "PHOTO_DIR", description = "Without it, the demo draws its own pictures.")
+  @CommandLine.Parameters(
+      arity = "0..1",
+      paramLabel = "PHOTO_DIR",
+      description = "Without it, the demo draws its own pictures.")
   @Nullable Path photoFolder;
 
-  @CommandLine.Option(names = "--output", description = "Where to write (default: ${DEFAULT-VALUE}). An earlier demo's results there are replaced.")
+  @CommandLine.Option(
+      names = "--output",
+      description =
+          "Where to write (default: ${DEFAULT-VALUE}). An earlier demo's results there are replaced.")
   Path output = Path.of("convoy-demo");
 
   @Override
   void run(PrintWriter out) throws IOException {
     Path results = output.toAbsolutePath().normalize().resolve("edges");
-    Path folder = photoFolder != null ? photoFolder : SamplePictures.drawInto(output.resolve("samples"));
+    Path folder =
+        photoFolder != null ? photoFolder : SamplePictures.drawInto(output.resolve("samples"));
     List<String> names = photosIn(folder, output.toAbsolutePath().normalize());
     out.println("Device: " + Device.choose(device));
     try (EdgeJob job = new EdgeJob(device)) {
@@ -56,9 +55,17 @@ final class DemoCommand extends Command {
         done = job.run(folder.toAbsolutePath().toString(), names, results.toString());
       }
       double seconds = (System.nanoTime() - start) * 1e-9;
-      out.printf(Locale.ROOT, "%d images in %.1f s: %.1f images/s, counting start-up, decoding and writing%n", done.size(), seconds, done.size() / seconds);
+      out.printf(
+          Locale.ROOT,
+          "%d images in %.1f s: %.1f images/s, counting start-up, decoding and writing%n",
+          done.size(),
+          seconds,
+          done.size() / seconds);
       Set<String> finished = new HashSet<>(done);
-      names.stream().filter(name -> !finished.contains(name)).forEach(name -> out.println("Skipped " + name + ": " + whySkipped(folder.resolve(name))));
+      names.stream()
+          .filter(name -> !finished.contains(name))
+          .forEach(
+              name -> out.println("Skipped " + name + ": " + whySkipped(folder.resolve(name))));
       require(!done.isEmpty(), "None of the %s files in %s could be read", names.size(), folder);
 
       int shown = Math.min(ON_SHEET, done.size());
@@ -73,15 +80,16 @@ final class DemoCommand extends Command {
     }
   }
 
-  
-
   private List<String> photosIn(Path folder, Path ownOutput) throws IOException {
     require(Files.isDirectory(folder), "Cannot find the folder %s", folder);
     Path root = folder.toRealPath();
     try (Stream<Path> files = Files.walk(root)) {
       List<String> names =
           files
-              .filter(file -> Files.isRegularFile(file) && PHOTO.matcher(file.getFileName().toString()).matches())
+              .filter(
+                  file ->
+                      Files.isRegularFile(file)
+                          && PHOTO.matcher(file.getFileName().toString()).matches())
               .filter(file -> root.startsWith(ownOutput) || !file.startsWith(ownOutput))
               .map(file -> root.relativize(file).toString())
               .sorted()
@@ -90,8 +98,6 @@ final class DemoCommand extends Command {
       return names;
     }
   }
-
-  
 
   private static String whySkipped(Path file) {
     try {
@@ -103,6 +109,7 @@ final class DemoCommand extends Command {
   }
 
   private static BufferedImage decode(Path file) throws IOException {
-    return Pictures.ofPixels(new ImageDecoder(Settings.ofSession().maxPixels()).decode(Files.readAllBytes(file)));
+    return Pictures.ofPixels(
+        new ImageDecoder(Settings.ofSession().maxPixels()).decode(Files.readAllBytes(file)));
   }
 }

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine;
 
-@CommandLine.Command(name = "devices", description = "Lists the OpenCL devices, and marks the one that Convoy would use.")
+@CommandLine.Command(
+    name = "devices",
+    description = "Lists the OpenCL devices, and marks the one that Convoy would use.")
 final class DevicesCommand extends Command {
   @Override
   void run(PrintWriter out) {

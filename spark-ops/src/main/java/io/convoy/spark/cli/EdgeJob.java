@@ -9,15 +9,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.imageio.ImageIO;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import scala.Tuple2;
-
-import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.functions;
+import scala.Tuple2;
 
 /** The demo's work on local Spark: from photos on disk to pictures of their edges. */
 final class EdgeJob implements AutoCloseable {
@@ -42,11 +41,14 @@ final class EdgeJob implements AutoCloseable {
         spark
             .createDataset(names, Encoders.STRING())
             .map(
-                (MapFunction<String, Tuple2<String, byte[]>>) name -> new Tuple2<>(name, Files.readAllBytes(Path.of(folder, name))),
+                (MapFunction<String, Tuple2<String, byte[]>>)
+                    name -> new Tuple2<>(name, Files.readAllBytes(Path.of(folder, name))),
                 Encoders.tuple(Encoders.STRING(), Encoders.BINARY()))
             .toDF("name", "content");
     return photos
-        .withColumn("edges", Convoy.predict(functions.col("content"), EdgeModel.create().withOnError(OnError.NULL)))
+        .withColumn(
+            "edges",
+            Convoy.predict(functions.col("content"), EdgeModel.create().withOnError(OnError.NULL)))
         .select("name", "edges.shape", "edges.data")
         .queryExecution()
         .toRdd()
@@ -72,7 +74,8 @@ final class EdgeJob implements AutoCloseable {
     }
     Path file = resultFile(results, row.getString(0));
     Files.createDirectories(file.getParent());
-    ImageIO.write(Pictures.ofTensor(row.getArray(1).toIntArray(), row.getArray(2)), "jpeg", file.toFile());
+    ImageIO.write(
+        Pictures.ofTensor(row.getArray(1).toIntArray(), row.getArray(2)), "jpeg", file.toFile());
     return List.of(row.getString(0));
   }
 }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine;
 
-@CommandLine.Command(name = "explain", description = "Shows each layer's algorithm, the reason for it, its workspace and its measured time.")
+@CommandLine.Command(
+    name = "explain",
+    description =
+        "Shows each layer's algorithm, the reason for it, its workspace and its measured time.")
 final class ExplainCommand extends LayerCommand {
   @CommandLine.Option(names = "--tuning", description = "A file from `convoy tune`.")
   List<Path> tuning = new ArrayList<>();

@@ -7,9 +7,18 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "convoy",
     description = "Convolutions for Apache Spark, on OpenCL.",
-    subcommands = {DemoCommand.class, DevicesCommand.class, ExplainCommand.class, TuneCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      DevicesCommand.class,
+      ExplainCommand.class,
+      TuneCommand.class
+    })
 public final class Main {
-  @CommandLine.Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Shows this help.")
+  @CommandLine.Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Shows this help.")
   boolean help;
 
   private Main() {}

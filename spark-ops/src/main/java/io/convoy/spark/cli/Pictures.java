@@ -13,15 +13,22 @@ final class Pictures {
   /** From RGB planes with values from 0 to 255. */
   static BufferedImage ofTensor(int[] shape, ArrayData values) {
     int pixels = shape[1] * shape[2];
-    return paint(shape[1], shape[2], (pixel, channel) -> (int) (values.getFloat(channel * pixels + pixel) + 0.5f));
+    return paint(
+        shape[1],
+        shape[2],
+        (pixel, channel) -> (int) (values.getFloat(channel * pixels + pixel) + 0.5f));
   }
 
   static BufferedImage ofPixels(Pixels image) {
     PixelOrder order = image.order();
-    return paint(image.height(), image.width(), (pixel, channel) -> image.data()[pixel * order.bytes() + order.offsetOf(channel)]);
+    return paint(
+        image.height(),
+        image.width(),
+        (pixel, channel) -> image.data()[pixel * order.bytes() + order.offsetOf(channel)]);
   }
 
-  private static BufferedImage paint(int height, int width, java.util.function.IntBinaryOperator sample) {
+  private static BufferedImage paint(
+      int height, int width, java.util.function.IntBinaryOperator sample) {
     BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_3BYTE_BGR);
     byte[] bgr = ((DataBufferByte) image.getRaster().getDataBuffer()).getData();
     for (int channel = 0; channel < 3; channel++) {

@@ -48,7 +48,8 @@ final class ProgressBar implements AutoCloseable {
   }
 
   private void draw() {
-    out.print("\r[" + "#".repeat(filled()) + " ".repeat(WIDTH - filled()) + "] " + done + "/" + total);
+    out.print(
+        "\r[" + "#".repeat(filled()) + " ".repeat(WIDTH - filled()) + "] " + done + "/" + total);
     out.flush();
   }
 }

@@ -23,7 +23,10 @@ final class SamplePictures {
     Files.createDirectories(folder);
     Random random = new Random(1);
     for (int i = 1; i <= COUNT; i++) {
-      ImageIO.write(draw(random), "png", folder.resolve(String.format(Locale.ROOT, "sample-%02d.png", i)).toFile());
+      ImageIO.write(
+          draw(random),
+          "png",
+          folder.resolve(String.format(Locale.ROOT, "sample-%02d.png", i)).toFile());
     }
     return folder;
   }
@@ -40,13 +43,15 @@ final class SamplePictures {
       int size = 30 + random.nextInt(110);
       int corner = random.nextBoolean() ? size : size / 6;
       canvas.setPaint(colour(random));
-      canvas.fillRoundRect(random.nextInt(width - size), random.nextInt(height - size), size, size, corner, corner);
+      canvas.fillRoundRect(
+          random.nextInt(width - size), random.nextInt(height - size), size, size, corner, corner);
     }
     canvas.dispose();
     return image;
   }
 
   private static Color colour(Random random) {
-    return Color.getHSBColor(random.nextFloat(), 0.4f + 0.5f * random.nextFloat(), 0.5f + 0.5f * random.nextFloat());
+    return Color.getHSBColor(
+        random.nextFloat(), 0.4f + 0.5f * random.nextFloat(), 0.5f + 0.5f * random.nextFloat());
   }
 }

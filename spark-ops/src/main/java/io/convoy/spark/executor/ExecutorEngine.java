@@ -32,7 +32,11 @@ public final class ExecutorEngine {
     Map<String, String> files = new HashMap<>();
     for (String name : spark.conf().get(Settings.TUNING_FILES, "").split(",", -1)) {
       if (!name.isBlank()) {
-        files.put(name, new String(new HadoopFiles(spark.hadoopConfiguration()).read(name.strip()), StandardCharsets.UTF_8));
+        files.put(
+            name,
+            new String(
+                new HadoopFiles(spark.hadoopConfiguration()).read(name.strip()),
+                StandardCharsets.UTF_8));
       }
     }
     parse(files);
@@ -68,6 +72,7 @@ public final class ExecutorEngine {
   }
 
   private static List<TuningFile> parse(Map<String, String> files) {
-    return new TreeMap<>(files).entrySet().stream().map(file -> TuningFile.parse(file.getValue(), file.getKey())).toList();
+    return new TreeMap<>(files)
+        .entrySet().stream().map(file -> TuningFile.parse(file.getValue(), file.getKey())).toList();
   }
 }

@@ -9,14 +9,13 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.apache.spark.SparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
-
-import java.lang.ref.WeakReference;
 import scala.reflect.ClassTag;
 
 /**
@@ -27,7 +26,8 @@ public final class GraphHandle implements Serializable {
   private static final long serialVersionUID = 1L;
 
   // Weak, so that Spark's cleaner frees a broadcast once no plan refers to it.
-  private static final Map<SparkContext, Map<String, WeakReference<Broadcast<byte[]>>>> BROADCASTS = new WeakHashMap<>();
+  private static final Map<SparkContext, Map<String, WeakReference<Broadcast<byte[]>>>> BROADCASTS =
+      new WeakHashMap<>();
 
   private static final int MAX_DESCRIPTION = 80;
 
@@ -45,7 +45,10 @@ public final class GraphHandle implements Serializable {
     byte[] bytes = serialize(graph);
     String hash = Sha256.hex(bytes);
     String text = graph.toString();
-    return new GraphHandle(hash, text.length() > MAX_DESCRIPTION ? text.substring(0, MAX_DESCRIPTION) + "..." : text, broadcastOnce(spark, hash, bytes));
+    return new GraphHandle(
+        hash,
+        text.length() > MAX_DESCRIPTION ? text.substring(0, MAX_DESCRIPTION) + "..." : text,
+        broadcastOnce(spark, hash, bytes));
   }
 
   public String hash() {
@@ -54,10 +57,12 @@ public final class GraphHandle implements Serializable {
 
   /** Fetches and decodes the broadcast. */
   public Graph graph() {
-    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(broadcast.value()))) {
+    try (ObjectInputStream in =
+        new ObjectInputStream(new ByteArrayInputStream(broadcast.value()))) {
       return (Graph) in.readObject();
     } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException("Cannot read a broadcast model: driver and executors must run the same Convoy jar", e);
+      throw new IllegalStateException(
+          "Cannot read a broadcast model: driver and executors must run the same Convoy jar", e);
     }
   }
 
@@ -76,8 +81,10 @@ public final class GraphHandle implements Serializable {
     return description + "@" + hash.substring(0, 8);
   }
 
-  private static synchronized Broadcast<byte[]> broadcastOnce(SparkContext spark, String hash, byte[] bytes) {
-    Map<String, WeakReference<Broadcast<byte[]>>> known = BROADCASTS.computeIfAbsent(spark, key -> new HashMap<>());
+  private static synchronized Broadcast<byte[]> broadcastOnce(
+      SparkContext spark, String hash, byte[] bytes) {
+    Map<String, WeakReference<Broadcast<byte[]>>> known =
+        BROADCASTS.computeIfAbsent(spark, key -> new HashMap<>());
     known.values().removeIf(reference -> reference.get() == null);
     Broadcast<byte[]> broadcast = known.containsKey(hash) ? known.get(hash).get() : null;
     if (broadcast == null) {

@@ -2,7 +2,6 @@ package io.convoy.spark.executor;
 
 import java.io.IOException;
 import java.io.InputStream;
-
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 

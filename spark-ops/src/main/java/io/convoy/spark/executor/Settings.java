@@ -1,9 +1,9 @@
 package io.convoy.spark.executor;
 
-import java.io.Serializable;
-import java.util.function.Function;
 import static io.convoy.tensor.Checks.require;
 
+import java.io.Serializable;
+import java.util.function.Function;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -21,10 +21,12 @@ public record Settings(long batchBytes, long maxPixels) implements Serializable 
   public static Settings ofSession() {
     return new Settings(
         read(BATCH_BYTES, "32m", JavaUtils::byteStringAsBytes, 1 << 27, "a size from 1 to 128m"),
-        read(MAX_PIXELS, "250000000", Long::parseLong, 500_000_000, "a number from 1 to 500000000"));
+        read(
+            MAX_PIXELS, "250000000", Long::parseLong, 500_000_000, "a number from 1 to 500000000"));
   }
 
-  private static long read(String key, String fallback, Function<String, Long> parser, long most, String expected) {
+  private static long read(
+      String key, String fallback, Function<String, Long> parser, long most, String expected) {
     String text = SQLConf.get().getConfString(key, fallback).strip();
     long value;
     try {

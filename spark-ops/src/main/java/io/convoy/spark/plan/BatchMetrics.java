@@ -2,7 +2,6 @@ package io.convoy.spark.plan;
 
 import java.io.Serializable;
 import org.apache.spark.SparkContext;
-
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 
@@ -16,6 +15,7 @@ record BatchMetrics(SQLMetric rows, SQLMetric batches, SQLMetric badRows) implem
   }
 
   scala.collection.immutable.Map<String, SQLMetric> byName() {
-    return new scala.collection.immutable.Map.Map3<>("numOutputRows", rows, "numBatches", batches, "numBadRows", badRows);
+    return new scala.collection.immutable.Map.Map3<>(
+        "numOutputRows", rows, "numBatches", batches, "numBadRows", badRows);
   }
 }

@@ -16,9 +16,8 @@ import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a partition through the device. Two batches alternate: the task decodes rows into one while
@@ -31,10 +30,13 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
   private static final int NO_RESULT = -1;
 
   /** What every task of one operator shares. */
-  record Job(Program program, int inputAt, DataType inputType, Settings settings, BatchMetrics metrics) implements Serializable {}
+  record Job(
+      Program program, int inputAt, DataType inputType, Settings settings, BatchMetrics metrics)
+      implements Serializable {}
 
   /** A row between reading and returning. A failure is held back until its row's turn. */
-  private record Waiting(UnsafeRow kept, SourceFile file, int index, @Nullable BadInputException failure) {}
+  private record Waiting(
+      UnsafeRow kept, SourceFile file, int index, @Nullable BadInputException failure) {}
 
   /** A batch, opened when a row first needs the device, and the rows that wait for it. */
   private final class Lane {
@@ -101,7 +103,10 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     if (row.failure != null) {
       throw row.failure;
     }
-    Object result = row.index == NO_RESULT ? null : job.program.output().toValue(draining.batch().result(row.index), this::resultMemory);
+    Object result =
+        row.index == NO_RESULT
+            ? null
+            : job.program.output().toValue(draining.batch().result(row.index), this::resultMemory);
     row.file.makeCurrent();
     job.metrics.rows().add(1);
     return joined.apply(row.kept, new GenericInternalRow(new Object[] {result}));
@@ -125,7 +130,10 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     // Kept columns wait on the heap, which is scarcer than the batch's own memory.
     long budget = job.settings.batchBytes();
     long keptBytes = 0;
-    while (lane.waiting.size() < rowLimit && 4 * keptBytes < budget && (lane.batch == null || lane.batch.bytes() < budget) && source.hasNext()) {
+    while (lane.waiting.size() < rowLimit
+        && 4 * keptBytes < budget
+        && (lane.batch == null || lane.batch.bytes() < budget)
+        && source.hasNext()) {
       Waiting row = admit(lane, source.next());
       lane.waiting.add(row);
       keptBytes += row.kept.getSizeInBytes();

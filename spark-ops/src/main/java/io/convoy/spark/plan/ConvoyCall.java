@@ -8,15 +8,14 @@ import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.types.DataType;
-import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.IndexedSeq;
-import scala.collection.immutable.Seq;
-
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
 
 /**
  * Any of Convoy's functions. It stays a scalar expression through the optimiser, which so prunes
@@ -26,7 +25,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
  * <p>It is marked {@link Unevaluable}, although it can be evaluated, because that is what stops the
  * optimiser from running it on the driver over {@code VALUES} and local DataFrames.
  */
-public final class ConvoyCall extends Expression implements Unevaluable, CodegenFallback, Serializable {
+public final class ConvoyCall extends Expression
+    implements Unevaluable, CodegenFallback, Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Expression child;
@@ -55,8 +55,12 @@ public final class ConvoyCall extends Expression implements Unevaluable, Codegen
   ConvoyCall fused() {
     if (child instanceof ConvoyCall call) {
       ConvoyCall inner = call.fused();
-      if (inner.program.nullsBadRows() == program.nullsBadRows() && inner.program.joins(inner.program.onError())) {
-        return new ConvoyCall(inner.child, name, inner.program.then(program.stages(), program.output(), program.onError()));
+      if (inner.program.nullsBadRows() == program.nullsBadRows()
+          && inner.program.joins(inner.program.onError())) {
+        return new ConvoyCall(
+            inner.child,
+            name,
+            inner.program.then(program.stages(), program.output(), program.onError()));
       }
     }
     return this;
@@ -69,7 +73,8 @@ public final class ConvoyCall extends Expression implements Unevaluable, Codegen
       return null;
     }
     try (Batch batch = program.newBatch()) {
-      int index = program.input().addTo(batch, value, new ImageDecoder(Settings.ofSession().maxPixels()));
+      int index =
+          program.input().addTo(batch, value, new ImageDecoder(Settings.ofSession().maxPixels()));
       batch.start();
       return program.output().toValue(batch.result(index), byte[]::new);
     } catch (BadInputException e) {

@@ -3,21 +3,20 @@ package io.convoy.spark.plan;
 import io.convoy.spark.executor.Settings;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
-
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.reflect.ClassTag;
 
 /** Computes one call in batches. It gives each row's kept columns and its result, in order. */
@@ -43,10 +42,19 @@ public final class ConvoyExec extends SparkPlan {
     // Locals, so that the task does not capture this plan.
     Seq<Attribute> columns = child.output();
     Seq<Expression> keptColumns = Seqs.of(Seqs.toList(kept));
-    int inputAt = Seqs.toList(columns).stream().map(Attribute::exprId).toList().indexOf(((Attribute) call.child()).exprId());
-    BatchingIterator.Job job = new BatchingIterator.Job(call.program(), inputAt, call.child().dataType(), Settings.ofSession(), batchMetrics());
+    int inputAt =
+        Seqs.toList(columns).stream()
+            .map(Attribute::exprId)
+            .toList()
+            .indexOf(((Attribute) call.child()).exprId());
+    BatchingIterator.Job job =
+        new BatchingIterator.Job(
+            call.program(), inputAt, call.child().dataType(), Settings.ofSession(), batchMetrics());
     return JavaRDD.fromRDD(child.execute(), ClassTag.apply(InternalRow.class))
-        .<InternalRow>mapPartitions(rows -> BatchingIterator.forTask(job, rows, UnsafeProjection.create(keptColumns, columns)), true)
+        .<InternalRow>mapPartitions(
+            rows ->
+                BatchingIterator.forTask(job, rows, UnsafeProjection.create(keptColumns, columns)),
+            true)
         .rdd();
   }
 

@@ -12,9 +12,8 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.spark.rdd.InputFileBlockHolder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a call does to each row. Nested calls share one program, so that what passes between them
@@ -22,7 +21,9 @@ import org.apache.spark.rdd.InputFileBlockHolder;
  *
  * @param onError null until a call sets it, which lets an outer call's choice reach inner ones
  */
-public record Program(Input input, List<GraphHandle> stages, Output output, @Nullable OnError onError) implements Serializable {
+public record Program(
+    Input input, List<GraphHandle> stages, Output output, @Nullable OnError onError)
+    implements Serializable {
 
   /** Whether {@code outer}, which takes this program's result, can run as part of it. */
   public boolean joins(@Nullable OnError outer) {
@@ -30,7 +31,8 @@ public record Program(Input input, List<GraphHandle> stages, Output output, @Nul
   }
 
   public Program then(List<GraphHandle> more, Output newOutput, @Nullable OnError outer) {
-    return new Program(input, Stream.concat(stages.stream(), more.stream()).toList(), newOutput, outer);
+    return new Program(
+        input, Stream.concat(stages.stream(), more.stream()).toList(), newOutput, outer);
   }
 
   public Graph graph() {
@@ -38,7 +40,9 @@ public record Program(Input input, List<GraphHandle> stages, Output output, @Nul
   }
 
   Batch newBatch() {
-    return ExecutorEngine.get().newBatch(stages.stream().map(GraphHandle::hash).collect(Collectors.joining()), this::graph);
+    return ExecutorEngine.get()
+        .newBatch(
+            stages.stream().map(GraphHandle::hash).collect(Collectors.joining()), this::graph);
   }
 
   boolean nullsBadRows() {
@@ -47,9 +51,13 @@ public record Program(Input input, List<GraphHandle> stages, Output output, @Nul
 
   /** The error for a bad row, which must be the row that Spark is reading now. */
   BadInputException describe(BadInputException cause, Object value) {
-    String file = input.origin(value).orElseGet(() -> InputFileBlockHolder.getInputFilePath().toString());
+    String file =
+        input.origin(value).orElseGet(() -> InputFileBlockHolder.getInputFilePath().toString());
     return new BadInputException(
-        cause.getMessage() + (file.isEmpty() ? "" : ". The row is from " + file) + ". Set on_error to 'null' to pass over such rows", cause);
+        cause.getMessage()
+            + (file.isEmpty() ? "" : ". The row is from " + file)
+            + ". Set on_error to 'null' to pass over such rows",
+        cause);
   }
 
   @Override

@@ -1,8 +1,7 @@
 package io.convoy.spark.plan;
 
-import org.apache.spark.unsafe.types.UTF8String;
-
 import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * What {@code input_file_name()} reports. Spark keeps it per thread, so an operator that reads
@@ -10,7 +9,10 @@ import org.apache.spark.rdd.InputFileBlockHolder;
  */
 record SourceFile(UTF8String path, long start, long length) {
   static SourceFile current() {
-    return new SourceFile(InputFileBlockHolder.getInputFilePath(), InputFileBlockHolder.getStartOffset(), InputFileBlockHolder.getLength());
+    return new SourceFile(
+        InputFileBlockHolder.getInputFilePath(),
+        InputFileBlockHolder.getStartOffset(),
+        InputFileBlockHolder.getLength());
   }
 
   void makeCurrent() {

@@ -15,7 +15,9 @@ import org.apache.spark.sql.types.NullType;
 /** The bytes of an image file. */
 record EncodedImage() implements Input {
   static Optional<EncodedImage> of(DataType type) {
-    return type instanceof BinaryType || type instanceof NullType ? Optional.of(new EncodedImage()) : Optional.empty();
+    return type instanceof BinaryType || type instanceof NullType
+        ? Optional.of(new EncodedImage())
+        : Optional.empty();
   }
 
   @Override

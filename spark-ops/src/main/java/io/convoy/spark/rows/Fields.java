@@ -1,5 +1,7 @@
 package io.convoy.spark.rows;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,10 +17,10 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** The fields that Convoy reads from a struct, found by name in any order. */
-record Fields(List<String> names, List<DataType> types, List<Integer> ordinals) implements Serializable {
+record Fields(List<String> names, List<DataType> types, List<Integer> ordinals)
+    implements Serializable {
   /** Empty unless the struct has each wanted field, in a type of the same kind. */
   static Optional<Fields> find(DataType type, StructType wanted) {
     if (!(type instanceof StructType struct)) {
@@ -28,14 +30,21 @@ record Fields(List<String> names, List<DataType> types, List<Integer> ordinals) 
     for (StructField field : wanted.fields()) {
       OptionalInt ordinal =
           IntStream.range(0, struct.size())
-              .filter(i -> struct.fields()[i].name().equalsIgnoreCase(field.name()) && converts(struct.fields()[i].dataType(), field.dataType()))
+              .filter(
+                  i ->
+                      struct.fields()[i].name().equalsIgnoreCase(field.name())
+                          && converts(struct.fields()[i].dataType(), field.dataType()))
               .findFirst();
       if (ordinal.isEmpty()) {
         return Optional.empty();
       }
       ordinals.add(ordinal.getAsInt());
     }
-    return Optional.of(new Fields(List.of(wanted.fieldNames()), Arrays.stream(wanted.fields()).map(StructField::dataType).toList(), ordinals));
+    return Optional.of(
+        new Fields(
+            List.of(wanted.fieldNames()),
+            Arrays.stream(wanted.fields()).map(StructField::dataType).toList(),
+            ordinals));
   }
 
   /** The struct with the wanted fields in their wanted types. */
@@ -62,6 +71,8 @@ record Fields(List<String> names, List<DataType> types, List<Integer> ordinals) 
     if (from instanceof ArrayType source && to instanceof ArrayType target) {
       return converts(source.elementType(), target.elementType());
     }
-    return to instanceof IntegralType ? from instanceof IntegralType : to instanceof NumericType ? from instanceof NumericType : from.sameType(to);
+    return to instanceof IntegralType
+        ? from instanceof IntegralType
+        : to instanceof NumericType ? from instanceof NumericType : from.sameType(to);
   }
 }

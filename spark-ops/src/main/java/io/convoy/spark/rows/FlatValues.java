@@ -1,5 +1,7 @@
 package io.convoy.spark.rows;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.Layout;
@@ -10,10 +12,8 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
-import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-
 import org.apache.spark.sql.types.UserDefinedType;
+import org.jspecify.annotations.Nullable;
 
 /** A flat array or an ML vector, with a shape that the query gives. */
 record FlatValues(Shape shape, boolean vector) implements Input {
@@ -50,7 +50,8 @@ record FlatValues(Shape shape, boolean vector) implements Input {
     ArrayData values = row.getArray(VALUES);
     ArrayData indices = row.isNullAt(INDICES) ? null : row.getArray(INDICES);
     return batch.add(
-        SparkArrays.formatHolding(new TensorType(shape, null), indices == null ? values.numElements() : row.getInt(SIZE)),
+        SparkArrays.formatHolding(
+            new TensorType(shape, null), indices == null ? values.numElements() : row.getInt(SIZE)),
         to -> {
           if (indices != null) {
             to.put(new byte[to.remaining()]);

@@ -19,10 +19,14 @@ import org.apache.spark.sql.types.StructType;
  * @param originAt the position of the field {@code origin}, or -1
  */
 record ImageStruct(Fields fields, int originAt) implements Input {
-  private static final StructType WANTED = StructType.fromDDL("height int, width int, nChannels int, data binary");
+  private static final StructType WANTED =
+      StructType.fromDDL("height int, width int, nChannels int, data binary");
 
   static Optional<ImageStruct> of(DataType type) {
-    int originAt = Fields.find(type, StructType.fromDDL("origin string")).map(origin -> origin.ordinals().get(0)).orElse(-1);
+    int originAt =
+        Fields.find(type, StructType.fromDDL("origin string"))
+            .map(origin -> origin.ordinals().get(0))
+            .orElse(-1);
     return Fields.find(type, WANTED).map(fields -> new ImageStruct(fields, originAt));
   }
 
@@ -44,10 +48,19 @@ record ImageStruct(Fields fields, int originAt) implements Input {
           case 1 -> PixelOrder.GREY;
           case 3 -> PixelOrder.BGR;
           case 4 -> PixelOrder.BGRA;
-          case -1 -> throw new BadInputException("Cannot read the image: Spark's image source could not decode it");
-          default -> throw new BadInputException("Invalid image: it has " + channels + " channels, not 1, 3 or 4");
+          case -1 ->
+              throw new BadInputException(
+                  "Cannot read the image: Spark's image source could not decode it");
+          default ->
+              throw new BadInputException(
+                  "Invalid image: it has " + channels + " channels, not 1, 3 or 4");
         };
-    return batch.add(new Pixels((Integer) fields.get(value, "height"), (Integer) fields.get(value, "width"), order, (byte[]) fields.get(value, "data")));
+    return batch.add(
+        new Pixels(
+            (Integer) fields.get(value, "height"),
+            (Integer) fields.get(value, "width"),
+            order,
+            (byte[]) fields.get(value, "data")));
   }
 
   @Override
@@ -58,6 +71,8 @@ record ImageStruct(Fields fields, int originAt) implements Input {
   @Override
   public Optional<String> origin(Object value) {
     InternalRow row = (InternalRow) value;
-    return originAt < 0 || row.isNullAt(originAt) ? Optional.empty() : Optional.of(row.getString(originAt));
+    return originAt < 0 || row.isNullAt(originAt)
+        ? Optional.empty()
+        : Optional.of(row.getString(originAt));
   }
 }

@@ -1,5 +1,7 @@
 package io.convoy.spark.rows;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.Layout;
@@ -11,10 +13,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
 
 /** How to read one kind of input column. */
-public sealed interface Input extends Serializable permits EncodedImage, ImageStruct, TensorStruct, QuantizedStruct, NestedArrays, FlatValues {
+public sealed interface Input extends Serializable
+    permits EncodedImage, ImageStruct, TensorStruct, QuantizedStruct, NestedArrays, FlatValues {
 
   /**
    * The reader for a column's type.
@@ -23,14 +25,24 @@ public sealed interface Input extends Serializable permits EncodedImage, ImageSt
    */
   static Input of(DataType type, @Nullable Shape shape) {
     Optional<? extends Input> flat = FlatValues.of(type, shape);
-    require(flat.isPresent() || shape == null, "Invalid shape option: it applies to a flat array or an ML vector, not to %s", type.simpleString());
-    return Stream.of(flat, EncodedImage.of(type), ImageStruct.of(type), TensorStruct.of(type), QuantizedStruct.of(type), NestedArrays.of(type))
+    require(
+        flat.isPresent() || shape == null,
+        "Invalid shape option: it applies to a flat array or an ML vector, not to %s",
+        type.simpleString());
+    return Stream.of(
+            flat,
+            EncodedImage.of(type),
+            ImageStruct.of(type),
+            TensorStruct.of(type),
+            QuantizedStruct.of(type),
+            NestedArrays.of(type))
         .<Input>flatMap(Optional::stream)
         .findFirst()
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "Invalid input type " + type.simpleString()
+                    "Invalid input type "
+                        + type.simpleString()
                         + ": expected an encoded image (binary), Spark's image struct, a tensor (struct<shape, data>), nested arrays of numbers, or an ML vector"));
   }
 

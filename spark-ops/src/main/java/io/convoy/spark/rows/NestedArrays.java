@@ -1,5 +1,7 @@
 package io.convoy.spark.rows;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.engine.Batch;
 import io.convoy.engine.RowFormat;
 import io.convoy.image.ImageDecoder;
@@ -19,7 +21,6 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** Arrays of arrays of numbers, whose lengths are the shape. */
 public record NestedArrays(int rank) implements Input {
@@ -28,7 +29,9 @@ public record NestedArrays(int rank) implements Input {
     for (; type instanceof ArrayType array; rank++) {
       type = array.elementType();
     }
-    return rank > 0 && type instanceof NumericType ? Optional.of(new NestedArrays(rank)) : Optional.empty();
+    return rank > 0 && type instanceof NumericType
+        ? Optional.of(new NestedArrays(rank))
+        : Optional.empty();
   }
 
   @Override
@@ -47,13 +50,16 @@ public record NestedArrays(int rank) implements Input {
   @Override
   public int addTo(Batch batch, Object value, ImageDecoder decoder) {
     Shape shape = shapeOf((ArrayData) value);
-    return batch.add(new RowFormat.OfTensor(new TensorType(shape, null)), to -> visit((ArrayData) value, shape, 0, row -> SparkArrays.copyFloats(row, to)));
+    return batch.add(
+        new RowFormat.OfTensor(new TensorType(shape, null)),
+        to -> visit((ArrayData) value, shape, 0, row -> SparkArrays.copyFloats(row, to)));
   }
 
   /** A constant that was cast by {@link #castFrom}, as a tensor on the heap. */
   public Tensor toTensor(ArrayData value) {
     Shape shape = shapeOf(value);
-    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(4 * shape.size())).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer bytes =
+        ByteBuffer.allocate(Math.toIntExact(4 * shape.size())).order(ByteOrder.LITTLE_ENDIAN);
     visit(value, shape, 0, row -> SparkArrays.copyFloats(row, bytes));
     return Tensor.ofBytes(ElementType.FLOAT32, shape, bytes.flip());
   }
@@ -75,7 +81,10 @@ public record NestedArrays(int rank) implements Input {
   private void visit(ArrayData array, Shape shape, int axis, Consumer<ArrayData> innermost) {
     requireInput(
         array.numElements() == shape.extent(axis),
-        "Invalid nested arrays: at depth %s their lengths differ, %s and %s", axis + 1, shape.extent(axis), array.numElements());
+        "Invalid nested arrays: at depth %s their lengths differ, %s and %s",
+        axis + 1,
+        shape.extent(axis),
+        array.numElements());
     if (axis == rank - 1) {
       innermost.accept(array);
       return;

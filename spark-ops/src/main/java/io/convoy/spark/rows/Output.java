@@ -1,5 +1,7 @@
 package io.convoy.spark.rows;
 
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.engine.Batch;
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.TensorType;
@@ -12,7 +14,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
-import static java.util.Objects.requireNonNull;
 
 /** The form in which a result is given to Spark. */
 public enum Output {
@@ -30,7 +31,9 @@ public enum Output {
 
   /** A model's result is a plain array where only its first axis can exceed 1. */
   public static Output predictionOf(TensorType type) {
-    boolean flat = type.quantization() == null && type.shape().extents().stream().skip(1).allMatch(extent -> extent == 1);
+    boolean flat =
+        type.quantization() == null
+            && type.shape().extents().stream().skip(1).allMatch(extent -> extent == 1);
     return flat ? VALUES : tensorOf(type);
   }
 
@@ -61,7 +64,13 @@ public enum Output {
       byte[] bytes = new byte[data.remaining()];
       data.get(0, bytes);
       return new GenericInternalRow(
-          new Object[] {shape, bytes, UTF8String.fromString(quantization.type().toString()), quantization.scale(), quantization.zeroPoint()});
+          new Object[] {
+            shape,
+            bytes,
+            UTF8String.fromString(quantization.type().toString()),
+            quantization.scale(),
+            quantization.zeroPoint()
+          });
     }
     ArrayData floats = SparkArrays.floats(data, memory.apply(SparkArrays.sizeOfFloats(data)));
     return this == VALUES ? floats : new GenericInternalRow(new Object[] {shape, floats});

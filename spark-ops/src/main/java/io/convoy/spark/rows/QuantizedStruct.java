@@ -17,7 +17,11 @@ import org.apache.spark.sql.types.StructType;
 /** A quantised tensor, each row with its own element type, scale and zero point. */
 record QuantizedStruct(Fields fields) implements Input {
   static Optional<QuantizedStruct> of(DataType type) {
-    return Fields.find(type, StructType.fromDDL("shape array<int>, data binary, dtype string, scale float, zero_point int")).map(QuantizedStruct::new);
+    return Fields.find(
+            type,
+            StructType.fromDDL(
+                "shape array<int>, data binary, dtype string, scale float, zero_point int"))
+        .map(QuantizedStruct::new);
   }
 
   @Override
@@ -27,7 +31,9 @@ record QuantizedStruct(Fields fields) implements Input {
 
   @Override
   public List<TensorType> possibleTypes(Layout imageLayout) {
-    return Stream.of(ElementType.UINT8, ElementType.INT8).map(element -> new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0))).toList();
+    return Stream.of(ElementType.UINT8, ElementType.INT8)
+        .map(element -> new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0)))
+        .toList();
   }
 
   @Override
@@ -38,9 +44,12 @@ record QuantizedStruct(Fields fields) implements Input {
           case "int8" -> ElementType.INT8;
           default -> throw new BadInputException("Invalid input: its dtype must be uint8 or int8");
         };
-    Quantization quantization = new Quantization(element, (Float) fields.get(value, "scale"), (Integer) fields.get(value, "zero_point"));
+    Quantization quantization =
+        new Quantization(
+            element, (Float) fields.get(value, "scale"), (Integer) fields.get(value, "zero_point"));
     byte[] data = (byte[]) fields.get(value, "data");
-    TensorType type = new TensorType(SparkArrays.shape((ArrayData) fields.get(value, "shape")), quantization);
+    TensorType type =
+        new TensorType(SparkArrays.shape((ArrayData) fields.get(value, "shape")), quantization);
     return batch.add(SparkArrays.formatHolding(type, data.length), to -> to.put(data));
   }
 }

@@ -1,5 +1,9 @@
 package io.convoy.spark.rows;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+import static io.convoy.kernels.Ints.roundUp;
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.engine.Batch;
 import io.convoy.engine.RowFormat;
 import io.convoy.tensor.Shape;
@@ -10,9 +14,6 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.unsafe.Platform;
-import static io.convoy.kernels.Ints.ceilDiv;
-import static io.convoy.kernels.Ints.roundUp;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** Bulk copies out of and into Spark's arrays. */
 final class SparkArrays {
@@ -25,12 +26,19 @@ final class SparkArrays {
 
   static RowFormat formatHolding(TensorType type, int elements) {
     RowFormat format = new RowFormat.OfTensor(type);
-    requireInput(type.shape().size() == elements, "Invalid input: shape %s needs %s values, but there are %s", type.shape(), type.shape().size(), elements);
+    requireInput(
+        type.shape().size() == elements,
+        "Invalid input: shape %s needs %s values, but there are %s",
+        type.shape(),
+        type.shape().size(),
+        elements);
     return format;
   }
 
   static int addFloats(Batch batch, Shape shape, ArrayData values) {
-    return batch.add(formatHolding(new TensorType(shape, null), values.numElements()), to -> copyFloats(values, to));
+    return batch.add(
+        formatHolding(new TensorType(shape, null), values.numElements()),
+        to -> copyFloats(values, to));
   }
 
   static void copyFloats(ArrayData values, ByteBuffer to) {
@@ -38,7 +46,8 @@ final class SparkArrays {
     int bytes = 4 * values.numElements();
     if (values instanceof UnsafeArrayData unsafe && unsafe.getBaseObject() instanceof byte[] heap) {
       int start = (int) (unsafe.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);
-      to.put(heap, start + UnsafeArrayData.calculateHeaderPortionInBytes(values.numElements()), bytes);
+      to.put(
+          heap, start + UnsafeArrayData.calculateHeaderPortionInBytes(values.numElements()), bytes);
     } else {
       to.asFloatBuffer().put(values.toFloatArray());
       to.position(to.position() + bytes);
@@ -47,7 +56,8 @@ final class SparkArrays {
 
   /** The bytes that {@link #floats} needs. */
   static int sizeOfFloats(ByteBuffer data) {
-    return UnsafeArrayData.calculateHeaderPortionInBytes(data.remaining() / 4) + roundUp(data.remaining(), 8);
+    return UnsafeArrayData.calculateHeaderPortionInBytes(data.remaining() / 4)
+        + roundUp(data.remaining(), 8);
   }
 
   /** Builds an array in {@code memory}, which may hold anything. */

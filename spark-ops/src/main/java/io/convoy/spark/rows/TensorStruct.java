@@ -16,7 +16,8 @@ record TensorStruct(Fields fields) implements Input {
   static final Shape ANY_IMAGE = Shape.of(Shape.UNKNOWN, Shape.UNKNOWN, Shape.UNKNOWN);
 
   static Optional<TensorStruct> of(DataType type) {
-    return Fields.find(type, StructType.fromDDL("shape array<int>, data array<float>")).map(TensorStruct::new);
+    return Fields.find(type, StructType.fromDDL("shape array<int>, data array<float>"))
+        .map(TensorStruct::new);
   }
 
   @Override
@@ -31,6 +32,9 @@ record TensorStruct(Fields fields) implements Input {
 
   @Override
   public int addTo(Batch batch, Object value, ImageDecoder decoder) {
-    return SparkArrays.addFloats(batch, SparkArrays.shape((ArrayData) fields.get(value, "shape")), (ArrayData) fields.get(value, "data"));
+    return SparkArrays.addFloats(
+        batch,
+        SparkArrays.shape((ArrayData) fields.get(value, "shape")),
+        (ArrayData) fields.get(value, "data"));
   }
 }

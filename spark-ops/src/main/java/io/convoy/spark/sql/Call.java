@@ -1,5 +1,8 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Graph;
 import io.convoy.options.Options;
 import io.convoy.spark.OnError;
@@ -16,22 +19,31 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The arguments of one call, with the options that all functions share already read.
  *
  * @param required the input, then the function's constant if it has one
  */
-record Call(List<Expression> required, Input input, @Nullable OnError onError, Options options, Constants constants) {
+record Call(
+    List<Expression> required,
+    Input input,
+    @Nullable OnError onError,
+    Options options,
+    Constants constants) {
   static Call of(List<Expression> required, @Nullable Expression optionMap) {
     Constants constants = Constants.ofActiveSession();
-    Options options = new Options(optionMap == null ? Map.of() : constants.stringMap(optionMap), constants::file);
-    Shape shape = options.integers("shape", "a list of positive integers").map(Shape::of).orElse(null);
-    require(shape == null || shape.extents().stream().allMatch(extent -> extent > 0), "Invalid shape %s: every extent must be positive", options.text("shape").orElse(""));
+    Options options =
+        new Options(optionMap == null ? Map.of() : constants.stringMap(optionMap), constants::file);
+    Shape shape =
+        options.integers("shape", "a list of positive integers").map(Shape::of).orElse(null);
+    require(
+        shape == null || shape.extents().stream().allMatch(extent -> extent > 0),
+        "Invalid shape %s: every extent must be positive",
+        options.text("shape").orElse(""));
     OnError onError = options.choice("on_error", List.of(OnError.values())).orElse(null);
-    return new Call(required, Input.of(required.get(0).dataType(), shape), onError, options, constants);
+    return new Call(
+        required, Input.of(required.get(0).dataType(), shape), onError, options, constants);
   }
 
   Expression argument() {
@@ -41,14 +53,19 @@ record Call(List<Expression> required, Input input, @Nullable OnError onError, O
   /** Checks the graph against what is known of the input, and only then broadcasts it. */
   ConvoyCall bind(String name, Graph graph, Function<TensorType, Output> outputOf) {
     Expression column = required.get(0);
-    ConvoyCall inner = column instanceof ConvoyCall call && call.program().output() != Output.VALUES ? call : null;
-    TensorType result = inner == null ? resultType(input, graph) : resultType(inner.program().input(), inner.program().graph().then(graph));
+    ConvoyCall inner =
+        column instanceof ConvoyCall call && call.program().output() != Output.VALUES ? call : null;
+    TensorType result =
+        inner == null
+            ? resultType(input, graph)
+            : resultType(inner.program().input(), inner.program().graph().then(graph));
     List<GraphHandle> stage = List.of(GraphHandle.of(constants.session().sparkContext(), graph));
     if (inner != null && inner.program().joins(onError)) {
-      return new ConvoyCall(inner.child(), name, inner.program().then(stage, outputOf.apply(result), onError));
+      return new ConvoyCall(
+          inner.child(), name, inner.program().then(stage, outputOf.apply(result), onError));
     }
     Expression cast = Constants.cast(column, input.castFrom(column.dataType()));
-    
+
     return new ConvoyCall(cast, name, new Program(input, stage, outputOf.apply(result), onError));
   }
 

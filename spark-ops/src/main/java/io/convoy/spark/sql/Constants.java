@@ -1,5 +1,8 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.spark.executor.HadoopFiles;
 import io.convoy.spark.rows.NestedArrays;
 import io.convoy.tensor.Npy;
@@ -20,12 +23,11 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
 
 /** Reads the constant arguments of a call, on the driver. */
 record Constants(SparkSession session) {
-  private static final DataType STRING_MAP = DataTypes.createMapType(DataTypes.StringType, DataTypes.StringType);
+  private static final DataType STRING_MAP =
+      DataTypes.createMapType(DataTypes.StringType, DataTypes.StringType);
 
   /** How the Java API passes weights: one of the two fields is null. */
   static final StructType PACKED_WEIGHTS = StructType.fromDDL("npy binary, path string");
@@ -35,7 +37,9 @@ record Constants(SparkSession session) {
   }
 
   static Expression cast(Expression expression, DataType type) {
-    return expression.dataType().equals(type) ? expression : new Cast(expression, type, Option.apply("UTC"));
+    return expression.dataType().equals(type)
+        ? expression
+        : new Cast(expression, type, Option.apply("UTC"));
   }
 
   static Object value(Expression expression, String what) {
@@ -52,7 +56,8 @@ record Constants(SparkSession session) {
   Map<String, String> stringMap(Expression expression) {
     require(
         expression.dataType() instanceof MapType,
-        "Invalid options of type %s: expected a map of strings, such as map('stride', '2')", expression.dataType().simpleString());
+        "Invalid options of type %s: expected a map of strings, such as map('stride', '2')",
+        expression.dataType().simpleString());
     return stringMap((MapData) value(cast(expression, STRING_MAP), "options"));
   }
 
@@ -70,7 +75,9 @@ record Constants(SparkSession session) {
     DataType type = expression.dataType();
     Optional<NestedArrays> arrays = NestedArrays.of(type);
     if (arrays.isPresent()) {
-      return arrays.get().toTensor((ArrayData) value(cast(expression, arrays.get().castFrom(type)), "weights"));
+      return arrays
+          .get()
+          .toTensor((ArrayData) value(cast(expression, arrays.get().castFrom(type)), "weights"));
     }
     Object value = value(expression, "weights");
     if (type.sameType(PACKED_WEIGHTS)) {
@@ -78,7 +85,8 @@ record Constants(SparkSession session) {
     }
     require(
         type instanceof BinaryType || type instanceof StringType,
-        "Invalid weights of type %s: expected nested arrays of numbers, or the path or the bytes of a .npy file", type.simpleString());
+        "Invalid weights of type %s: expected nested arrays of numbers, or the path or the bytes of a .npy file",
+        type.simpleString());
     return Npy.read(value instanceof byte[] bytes ? bytes : file(value.toString()));
   }
 

@@ -1,5 +1,7 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Graph;
 import io.convoy.graph.Op;
 import io.convoy.graph.Precision;
@@ -15,14 +17,16 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import static io.convoy.tensor.Checks.require;
 
 /** Makes the graph for {@code predict}. */
 final class Models {
   /** How the Java builder passes its layers. */
   private static final DataType LAYERS =
       DataTypes.createArrayType(
-          new StructType().add("function", "string").add("weights", Constants.PACKED_WEIGHTS).add("options", "map<string,string>"));
+          new StructType()
+              .add("function", "string")
+              .add("weights", Constants.PACKED_WEIGHTS)
+              .add("options", "map<string,string>"));
 
   private Models() {}
 
@@ -34,12 +38,21 @@ final class Models {
     require(
         preprocess.isPresent() || !call.input().isImage(),
         "Missing option preprocess: an image needs one, because a guess would give wrong results. Expected none (RGB from 0 to 255, as it is)");
-    require(preprocess.orElse("none").equalsIgnoreCase("none"), "Invalid preprocess '%s': expected none", preprocess.orElse(""));
+    require(
+        preprocess.orElse("none").equalsIgnoreCase("none"),
+        "Invalid preprocess '%s': expected none",
+        preprocess.orElse(""));
 
     Expression model = call.argument();
-    require(model.dataType().sameType(LAYERS), "Invalid model of type %s: expected one from Model.builder()", model.dataType().simpleString());
+    require(
+        model.dataType().sameType(LAYERS),
+        "Invalid model of type %s: expected one from Model.builder()",
+        model.dataType().simpleString());
     ArrayData layers = (ArrayData) Constants.value(model, "model");
-    return new Graph(IntStream.range(0, layers.numElements()).mapToObj(i -> layer(call.constants(), layers.getStruct(i, 3), precision, i + 1)).toList());
+    return new Graph(
+        IntStream.range(0, layers.numElements())
+            .mapToObj(i -> layer(call.constants(), layers.getStruct(i, 3), precision, i + 1))
+            .toList());
   }
 
   private static Op layer(Constants constants, InternalRow layer, Precision precision, int number) {
@@ -51,7 +64,8 @@ final class Models {
       return switch (layer.getString(0)) {
         case "conv2d" -> Layers.conv2d(weights, options);
         case "depthwise_conv2d" -> Layers.depthwiseConv2d(weights, options);
-        default -> throw new IllegalArgumentException("Unknown function '" + layer.getString(0) + "'");
+        default ->
+            throw new IllegalArgumentException("Unknown function '" + layer.getString(0) + "'");
       };
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("Layer " + number + ": " + e.getMessage(), e);

@@ -1,5 +1,7 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Graph;
 import io.convoy.options.Layers;
 import io.convoy.spark.plan.ConvoyCall;
@@ -7,26 +9,31 @@ import io.convoy.spark.rows.Output;
 import io.convoy.tensor.TensorType;
 import java.util.List;
 import java.util.Locale;
+import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import scala.Option;
-import static io.convoy.tensor.Checks.require;
 
-import org.apache.spark.QueryContext;
-
-/** The functions. Each takes an input, at most one constant, and last an optional map of options. */
+/**
+ * The functions. Each takes an input, at most one constant, and last an optional map of options.
+ */
 enum SqlFunction {
-  CONV2D("input, weights", "Convolves an image or a tensor with weights [outputs, inputs, height, width].") {
+  CONV2D(
+      "input, weights",
+      "Convolves an image or a tensor with weights [outputs, inputs, height, width].") {
     @Override
     Graph graph(Call call) {
       return Graph.of(Layers.conv2d(call.constants().weights(call.argument()), call.options()));
     }
   },
-  DEPTHWISE_CONV2D("input, weights", "Filters each channel with weights [channels * multiplier, 1, height, width].") {
+  DEPTHWISE_CONV2D(
+      "input, weights",
+      "Filters each channel with weights [channels * multiplier, 1, height, width].") {
     @Override
     Graph graph(Call call) {
-      return Graph.of(Layers.depthwiseConv2d(call.constants().weights(call.argument()), call.options()));
+      return Graph.of(
+          Layers.depthwiseConv2d(call.constants().weights(call.argument()), call.options()));
     }
   },
   QUANTIZE("input", "Quantises an image or a tensor by the options scale, zero_point and dtype.") {
@@ -72,7 +79,18 @@ enum SqlFunction {
   }
 
   ExpressionInfo info() {
-    return new ExpressionInfo(ConvoyCall.class.getName(), null, sqlName(), "_FUNC_(" + parameters + "[, options]) - " + summary, "", "", "", "", "", "", "java_udf");
+    return new ExpressionInfo(
+        ConvoyCall.class.getName(),
+        null,
+        sqlName(),
+        "_FUNC_(" + parameters + "[, options]) - " + summary,
+        "",
+        "",
+        "",
+        "",
+        "",
+        "",
+        "java_udf");
   }
 
   /** Checks a call and makes its expression. Any fault is reported as an error of analysis. */
@@ -81,13 +99,24 @@ enum SqlFunction {
       int required = parameters.split(",", -1).length;
       require(
           arguments.size() == required || arguments.size() == required + 1,
-          "Invalid number of arguments, %s: expected (%s[, options])", arguments.size(), parameters);
-      Call call = Call.of(arguments.subList(0, required), arguments.size() > required ? arguments.get(required) : null);
+          "Invalid number of arguments, %s: expected (%s[, options])",
+          arguments.size(),
+          parameters);
+      Call call =
+          Call.of(
+              arguments.subList(0, required),
+              arguments.size() > required ? arguments.get(required) : null);
       return call.bind(sqlName(), graph(call), this::output);
     } catch (IllegalArgumentException e) {
       throw SqlFunction.<RuntimeException>unchecked(
           new AnalysisException(
-              sqlName() + ": " + e.getMessage(), Option.empty(), Option.empty(), Option.apply(e), Option.empty(), scala.collection.immutable.Map$.MODULE$.empty(), new QueryContext[0]));
+              sqlName() + ": " + e.getMessage(),
+              Option.empty(),
+              Option.empty(),
+              Option.apply(e),
+              Option.empty(),
+              scala.collection.immutable.Map$.MODULE$.empty(),
+              new QueryContext[0]));
     }
   }
 

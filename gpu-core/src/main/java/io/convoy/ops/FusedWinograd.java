@@ -1,0 +1,103 @@
+package io.convoy.ops;
+
+import static io.convoy.kernels.Ints.ceilDiv;
+import static io.convoy.kernels.Ints.roundUp;
+
+import io.convoy.graph.Channels;
+import io.convoy.kernels.Access;
+import io.convoy.kernels.KernelSource;
+import io.convoy.kernels.Kernels;
+import io.convoy.kernels.Storage;
+import io.convoy.kernels.Tile;
+import io.convoy.runtime.Context;
+import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.Grid;
+import io.convoy.runtime.Kernel;
+import io.convoy.runtime.Queue;
+
+/** Winograd convolution in one launch, for CPUs: see {@code winograd_fused.cl}. */
+final class FusedWinograd implements Method {
+  private static final int LANES = 8;
+  private static final int BLOCK_BYTES = 256 << 10;
+
+  // Every block streams all the weights, which must therefore stay in the shared cache.
+  private static final long MAX_WEIGHT_BYTES = 12 << 20;
+
+  private final WinogradTiling tiling;
+  private final Epilogue epilogue;
+  private final int block;
+  private final int workers;
+  private final Packing packing;
+  private final KernelSource program;
+  private final Kernel kernel;
+
+  FusedWinograd(Context context, WinogradTiling tiling, Tile.Cpu tile, Epilogue epilogue) {
+    this.tiling = tiling;
+    this.epilogue = epilogue;
+    block = roundUp((int) Math.max(12, BLOCK_BYTES / tiling.bytesPerTile()), tile.m());
+    workers = 4 * context.device().computeUnits();
+    MatrixProduct.Weights weights = tiling.weights();
+    packing =
+        new Packing(
+            Kernels.panelPacker(),
+            weights.sets(),
+            1,
+            weights.tapDepth(),
+            weights.sets().columns(),
+            false,
+            tile.n(),
+            1);
+    Access access = new Access(context.target(), LANES, Storage.FP32, Storage.FP32);
+    program =
+        Kernels.fusedWinograd(
+            access, epilogue.kind(context.target()), tile, tiling.down(), tiling.across());
+    kernel = context.kernel(program, "convolve");
+  }
+
+  static boolean suits(WinogradTiling tiling) {
+    Channels channels = tiling.problem().channels();
+    return Math.min(channels.inputs(), channels.outputs()) > 4
+        && 4L * tiling.points() * channels.inputs() * channels.outputs() <= MAX_WEIGHT_BYTES;
+  }
+
+  @Override
+  public int outputLanes() {
+    return LANES;
+  }
+
+  @Override
+  public Object weightsLayout() {
+    return packing;
+  }
+
+  @Override
+  public DeviceBuffer pack(Queue queue, DeviceBuffer matrix) {
+    return tiling.transformAndPack(queue, program, matrix, packing);
+  }
+
+  @Override
+  public long workspaceBytes(int rows) {
+    return tiling.bytesPerTile() * workersFor(rows) * block;
+  }
+
+  @Override
+  public void run(Queue queue, PreparedWeights weights, Operation operation) {
+    queue.launch(
+        kernel,
+        new Grid(1, workersFor(operation.rows()), 1, 1),
+        tiling
+            .arguments(operation.input())
+            .buffer(weights.packed())
+            .ints(packing.panels(), operation.rows() * tiling.tilesPerRow(), block)
+            .region(operation.workspace())
+            .ints(tiling.patchPitch(), tiling.productPitch())
+            .then(epilogue.arguments(operation.output(), weights)));
+  }
+
+  @Override
+  public void close() {}
+
+  private int workersFor(int rows) {
+    return (int) Math.min(workers, ceilDiv((long) rows * tiling.tilesPerRow(), block));
+  }
+}

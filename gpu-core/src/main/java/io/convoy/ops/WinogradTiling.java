@@ -1,0 +1,99 @@
+package io.convoy.ops;
+
+import static io.convoy.kernels.Ints.ceilDiv;
+import static io.convoy.kernels.Ints.roundUp;
+
+import io.convoy.graph.Channels;
+import io.convoy.graph.Window;
+import io.convoy.kernels.KernelSource;
+import io.convoy.kernels.Target;
+import io.convoy.kernels.WinogradForm;
+import io.convoy.runtime.Arguments;
+import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.Grid;
+import io.convoy.runtime.Kernel;
+import io.convoy.runtime.Queue;
+import io.convoy.runtime.Region;
+
+/** What the two ways to run Winograd convolution share: its tiles, and its transformed filters. */
+record WinogradTiling(ConvProblem problem, Target target, WinogradForm down, WinogradForm across) {
+  // Keeps successive tiles from falling into the same cache sets.
+  private static final int SKEW = 16;
+
+  static WinogradTiling of(ConvProblem problem, Target target, int tile) {
+    return new WinogradTiling(
+        problem, target, form(tile, problem.window().y()), form(tile, problem.window().x()));
+  }
+
+  /** Whether there are interpolation points enough. */
+  boolean exists() {
+    return Math.max(down.points(), across.points()) <= WinogradForm.MAX_POINTS;
+  }
+
+  int points() {
+    return down.points() * across.points();
+  }
+
+  int tilesPerRow() {
+    return ceilDiv(problem.y().output(), down.tile())
+        * ceilDiv(problem.x().output(), across.tile());
+  }
+
+  /** Floats from one tile's transformed input to the next's. */
+  int patchPitch() {
+    return roundUp(points() * problem.input(target).pitch(), SKEW) + SKEW;
+  }
+
+  /** Floats from one tile's products to the next's. */
+  int productPitch() {
+    return roundUp(points() * problem.output(target).pitch(), SKEW) + SKEW;
+  }
+
+  long bytesPerTile() {
+    return 4L * (patchPitch() + productPitch());
+  }
+
+  /** Each point is one set of the product. */
+  MatrixProduct.Weights weights() {
+    Channels channels = problem.channels();
+    Sets sets =
+        new Sets(
+            new Channels(points() * channels.inputs(), points() * channels.outputs(), points()), 1);
+    return new MatrixProduct.Weights(sets, 1, problem.input(target).pitch(), false);
+  }
+
+  /** The {@code TILING_PARAMETERS} of {@code winograd_transforms.cl}. */
+  Arguments arguments(Region input) {
+    Window.Placed y = problem.y();
+    Window.Placed x = problem.x();
+    return new Arguments()
+        .region(input)
+        .ints(
+            problem.input(target).pitch(),
+            y.input(),
+            x.input(),
+            y.padBefore(),
+            x.padBefore(),
+            y.output(),
+            x.output());
+  }
+
+  /** {@code program} is any that includes the transforms. */
+  DeviceBuffer transformAndPack(
+      Queue queue, KernelSource program, DeviceBuffer matrix, Packing packing) {
+    int size = problem.channels().inputs() * problem.channels().outputs();
+    Kernel transform = queue.context().kernel(program, "transform_filters");
+    try (DeviceBuffer transformed =
+        queue.produce(
+            4L * points() * size,
+            transform,
+            Grid.covering(size),
+            new Arguments().buffer(matrix).ints(size))) {
+      return packing.pack(queue, transformed);
+    }
+  }
+
+  private static WinogradForm form(int tile, Window.Axis axis) {
+    return new WinogradForm(axis.kernel() == 1 ? 1 : tile, axis.kernel());
+  }
+}
