@@ -128,7 +128,8 @@ def main(device: str, batch: str, *layers: str) -> None:
 
         print(f"PyTorch {torch.__version__} with cuDNN {torch.backends.cudnn.version()}")
         source, target = torch.rand(2, 1 << 28, device="cuda")
-        print(2 * source.nbytes / gpu_seconds(lambda: target.copy_(source), calls=5))
+        # A copy kernel is faster than the copy engine that a captured `copy_` would use.
+        print(2 * source.nbytes / gpu_seconds(lambda: torch.neg(source, out=target), calls=5))
     else:
         import onnxruntime
 

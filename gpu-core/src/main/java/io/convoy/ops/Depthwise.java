@@ -53,6 +53,7 @@ final class Depthwise implements Method {
                 access,
                 epilogue.kind(target),
                 patch,
+                channels.outputs(),
                 new Kernels.Sweep(y.kernel(), y.stride()),
                 new Kernels.Sweep(x.kernel(), x.stride()))
             : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());

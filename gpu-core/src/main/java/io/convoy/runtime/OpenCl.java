@@ -5,12 +5,15 @@ import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
 import static org.jocl.CL.clGetDeviceIDs;
 import static org.jocl.CL.clGetPlatformIDs;
 
+import com.sun.jna.Library;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jocl.cl_device_id;
 import org.jocl.cl_platform_id;
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class OpenCl {
   private static final Path SYSTEM_VENDORS = Path.of("/etc/OpenCL/vendors");
   private static final int PLATFORM_NOT_FOUND = -1001;
+  private static final int RTLD_LAZY = 0x1;
+  private static final int RTLD_NODELETE = 0x1000;
   private static final String REMEDY =
       "Install the GPU's driver and an OpenCL loader, or PoCL to run on the CPU"
           + " (Debian and Ubuntu: apt-get install ocl-icd-libopencl1 pocl-opencl-icd)";
@@ -46,6 +51,14 @@ public final class OpenCl {
       throw new DeviceException("Cannot find an OpenCL device. " + REMEDY);
     }
     return devices;
+  }
+
+  /**
+   * Loads a driver for good, keeping its symbols from other drivers that have an LLVM of their own.
+   */
+  static NativeLibrary loadPrivately(String name) {
+    return NativeLibrary.getInstance(
+        name, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY | RTLD_NODELETE));
   }
 
   /** Undoes what a driver's compiler did to the process on its first use. */

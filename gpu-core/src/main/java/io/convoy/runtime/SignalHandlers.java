@@ -4,7 +4,6 @@ import com.sun.jna.Function;
 import com.sun.jna.Library;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.util.ArrayList;
@@ -62,7 +61,7 @@ final class SignalHandlers {
     checked(libc.setenv("POCL_SIGFPE_HANDLER", "0", 1));
     try {
       Function install =
-          NativeLibrary.getInstance("libpocl.so.2").getFunction("LLVMEnablePrettyStackTrace");
+          OpenCl.loadPrivately("libpocl.so.2").getFunction("LLVMEnablePrettyStackTrace");
       // LLVM installs its handlers once per process. It is made to do so now, on a thread that is
       // about to end and whose attempts have no effect, so the JVM's are never out of place.
       CompletableFuture.runAsync(

@@ -1,6 +1,5 @@
 package io.convoy.runtime;
 
-import com.sun.jna.NativeLibrary;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -64,7 +63,7 @@ final class VendorFolder implements AutoCloseable {
 
   private static boolean canLoadNvidia() {
     try {
-      NativeLibrary.getInstance(NVIDIA_LIBRARY);
+      OpenCl.loadPrivately(NVIDIA_LIBRARY);
       return true;
     } catch (UnsatisfiedLinkError notInstalled) {
       return false;

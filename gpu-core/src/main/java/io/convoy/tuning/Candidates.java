@@ -33,7 +33,7 @@ public final class Candidates {
       tiles(
           """
           patch:1x1x4x64 patch:1x1x8x64 patch:4x1x4x128 patch:2x2x4x128 patch:4x2x4x128
-          patch:7x2x4x128 patch:4x4x4x128
+          patch:7x2x4x128 patch:4x4x4x128 patch:16x1x4x128
           """);
 
   private Candidates() {}

@@ -6,9 +6,11 @@ import io.convoy.kernels.Target;
 import io.convoy.testing.Fork;
 import io.convoy.testing.Reference;
 import io.convoy.tuning.Candidates;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,20 +21,27 @@ class OclgrindTest {
   @Test
   void portableKernelsAreClean(@TempDir Path scratch) throws Exception {
     Path log = scratch.resolve("oclgrind.log");
-    Fork fork =
-        Fork.run(
-            List.of(
-                "oclgrind",
-                "--data-races",
-                "--uniform-writes",
-                "--check-api",
-                "--log",
-                log.toString()),
-            Map.of("XDG_CACHE_HOME", scratch.toString()),
-            SmallShapes.class);
+    // JOCL calls the OpenCL loader directly, so the simulator has to come in as a driver.
+    try (Stream<Path> found =
+        Files.find(
+            Path.of("/usr/lib"), 3, (file, attributes) -> file.endsWith("liboclgrind-rt-icd.so"))) {
+      Files.writeString(scratch.resolve("oclgrind.icd"), found.findFirst().orElseThrow() + "\n");
+    }
+    Map<String, String> environment =
+        Map.of(
+            "OCL_ICD_VENDORS", scratch + "/",
+            // Every access in the source then happens, and the simulator knows every instruction.
+            "OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable -Dalways_inline=unused",
+            "OCLGRIND_DATA_RACES", "1",
+            "OCLGRIND_UNIFORM_WRITES", "1",
+            "OCLGRIND_CHECK_API", "1",
+            "OCLGRIND_LOG", log.toString(),
+            "XDG_CACHE_HOME", scratch.toString());
+
+    Fork fork = Fork.run(environment, SmallShapes.class);
 
     assertThat(fork.output()).contains("Oclgrind", "all shapes agree");
-    assertThat(log).isEmptyFile();
+    assertThat(log).content().isEmpty();
   }
 
   static final class SmallShapes {

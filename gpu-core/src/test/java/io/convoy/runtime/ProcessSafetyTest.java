@@ -11,7 +11,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ProcessSafetyTest {
   @Test
   void theJvmKeepsItsSignalHandlersAndItsArithmetic(@TempDir Path cache) throws Exception {
-    Fork fork = Fork.run(List.of(), Map.of("XDG_CACHE_HOME", cache.toString()), Probe.class);
+    Fork fork = Fork.run(Map.of("XDG_CACHE_HOME", cache.toString()), Probe.class);
 
     assertThat(fork.output())
         .contains(
@@ -37,7 +36,7 @@ class ProcessSafetyTest {
 
   @Test
   void fallingBackToACpuIsLoggedOnceWithTheReason() throws Exception {
-    Fork fork = Fork.run(List.of(), Map.of("CUDA_VISIBLE_DEVICES", ""), ChooseTwice.class);
+    Fork fork = Fork.run(Map.of("CUDA_VISIBLE_DEVICES", ""), ChooseTwice.class);
 
     assertThat(
             fork.output()
@@ -54,9 +53,7 @@ class ProcessSafetyTest {
   void withoutADriverTheErrorSaysWhatToInstall(@TempDir Path noDrivers) throws Exception {
     Fork fork =
         Fork.run(
-            List.of(),
-            Map.of("OCL_ICD_VENDORS", noDrivers + "/", "OCL_ICD_FILENAMES", ""),
-            ChooseTwice.class);
+            Map.of("OCL_ICD_VENDORS", noDrivers + "/", "OCL_ICD_FILENAMES", ""), ChooseTwice.class);
 
     assertThat(fork.output()).contains("Cannot find an OpenCL device", "pocl-opencl-icd");
   }
@@ -65,22 +62,16 @@ class ProcessSafetyTest {
   @Test
   void anUnlistedNvidiaDriverIsAddedToTheSystemsOwn(@TempDir Path libraries, @TempDir Path vendors)
       throws Exception {
-    Path pocl = Path.of(Fork.run(List.of(), Map.of(), FindPocl.class).output().strip());
+    Path pocl = Path.of(Fork.run(Map.of(), FindPocl.class).output().strip());
     Files.createSymbolicLink(libraries.resolve(VendorFolder.NVIDIA_LIBRARY), pocl);
     Files.writeString(vendors.resolve("other.icd"), "libother.so\n");
     Map<String, String> environment = Map.of("LD_LIBRARY_PATH", libraries.toString());
 
-    assertThat(
-            Fork.run(List.of(), environment, ListDrivers.class, vendors.toString())
-                .output()
-                .strip())
+    assertThat(Fork.run(environment, ListDrivers.class, vendors.toString()).output().strip())
         .isEqualTo("[libnvidia-opencl.so.1, libother.so]");
-    assertThat(Fork.run(List.of(), environment, ChooseTwice.class).exitCode()).isZero();
+    assertThat(Fork.run(environment, ChooseTwice.class).exitCode()).isZero();
     Files.writeString(vendors.resolve("nvidia.icd"), "libnvidia-opencl.so.1\n");
-    assertThat(
-            Fork.run(List.of(), environment, ListDrivers.class, vendors.toString())
-                .output()
-                .strip())
+    assertThat(Fork.run(environment, ListDrivers.class, vendors.toString()).output().strip())
         .isEqualTo("unchanged");
   }
 

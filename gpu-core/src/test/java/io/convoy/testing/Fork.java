@@ -9,10 +9,9 @@ import java.util.Map;
 
 /** The outcome of running a class's main method in a JVM of its own. */
 public record Fork(int exitCode, String output) {
-  public static Fork run(
-      List<String> launcher, Map<String, String> environment, Class<?> main, String... arguments)
+  public static Fork run(Map<String, String> environment, Class<?> main, String... arguments)
       throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(launcher);
+    List<String> command = new ArrayList<>();
     command.addAll(
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -59,7 +59,7 @@ INLINE floatv requantize(const Epilogue *e, const totalv total, const int channe
 #if REQUANTIZE == REQUANTIZE_FIXED_POINT
   const longv multiplier = to_longv(*(__global const intv *)multipliers);
   const longv shift = to_longv(*(__global const intv *)(multipliers + LANES));
-  const longv left = max(-shift, 0L), right = max(shift, 0L);
+  const longv left = max(-shift, (longv)0), right = max(shift, (longv)0);
   const longv scaled = to_longv(to_intv_saturated(to_longv(total) << left));
   const longv high = (scaled * multiplier + (1L << 30)) >> 31; // Ties go up.
   const longv magnitude = (max(high, -high) + (((longv)1 << right) >> 1)) >> right;

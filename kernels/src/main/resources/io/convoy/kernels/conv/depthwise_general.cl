@@ -15,7 +15,7 @@ __kernel WORK_GROUP(64) void depthwise(GATHER_PARAMETERS, __global const float *
   if (row >= rows) { return; }
 #if MULTIPLIED
   int sources[LANES];
-  vstorev(min(channel + LANE_INDICES, output_channels - 1) / multiplier, 0, sources);
+  vstorev(min(channel + LANE_INDICES, (intv)(output_channels - 1)) / multiplier, 0, sources);
 #endif
   const Window window = window_of(&gather, row);
   totalv total = bias_at(&epilogue, channel);
