@@ -36,6 +36,8 @@
     <test.excludedGroups>slow</test.excludedGroups>
     <!-- Outside test data; tests that need it report themselves as skipped where it is absent. -->
     <convoy.test.data>${maven.multiModuleProjectDirectory}/../shared/data</convoy.test.data>
+    <!-- What integration-tests/peers/export_models.py wrote; likewise optional. -->
+    <convoy.test.models>${maven.multiModuleProjectDirectory}/target/models</convoy.test.models>
   </properties>
 
   <dependencyManagement>
@@ -67,6 +69,12 @@
         <artifactId>spark-mllib_2.13</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.microsoft.onnxruntime</groupId>
+        <artifactId>onnxruntime</artifactId>
+        <version>1.24.1</version>
+        <scope>test</scope>
       </dependency>
       <!-- Left to itself, Maven picks a Scala library too old for newer Sparks. -->
       <dependency>
@@ -126,6 +134,7 @@
             <systemPropertyVariables>
               <log4j2.configurationFile>${maven.multiModuleProjectDirectory}/bin/log4j2.properties</log4j2.configurationFile>
               <convoy.home>${maven.multiModuleProjectDirectory}</convoy.home>
+              <convoy.test.models>${convoy.test.models}</convoy.test.models>
               <convoy.test.data>${convoy.test.data}</convoy.test.data>
             </systemPropertyVariables>
           </configuration>

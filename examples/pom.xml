@@ -22,5 +22,10 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-mllib_2.13</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.convoy</groupId>
+      <artifactId>convoy-gpu-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
   </dependencies>
 </project>

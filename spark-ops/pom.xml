@@ -32,6 +32,10 @@
       <artifactId>convoy-gpu-core</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -77,12 +81,22 @@
                   <pattern>picocli</pattern>
                   <shadedPattern>io.convoy.shaded.picocli</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>ai.onnx.proto</pattern>
+                  <shadedPattern>io.convoy.shaded.onnx</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>io.convoy.shaded.protobuf</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>org/tribuo/**</exclude>
+                    <exclude>google/protobuf/**</exclude>
                     <exclude>META-INF/versions/*/module-info.class</exclude>
                   </excludes>
                 </filter>

@@ -19,13 +19,10 @@ public final class EdgeStrength {
 
   private EdgeStrength() {}
 
-  public static Dataset<Row> rank(SparkSession spark, String folder) {
+  public static Dataset<Row> rank(Dataset<Row> photos) {
     Weights sumOverColours = Weights.of(new float[][][][] {{LAPLACIAN, LAPLACIAN, LAPLACIAN}});
     ConvOptions options = ConvOptions.DEFAULTS.activation("square").onError(OnError.NULL);
-    return spark
-        .read()
-        .format("binaryFile")
-        .load(folder)
+    return photos
         .select(col("path"), Convoy.conv2d(col("content"), sumOverColours, options).as("edges"))
         .select(
             col("path"),
@@ -36,10 +33,7 @@ public final class EdgeStrength {
 
   public static void main(String[] arguments) throws IOException {
     try (SparkSession spark =
-        SparkSession.builder()
-            .config("spark.plugins", ConvoyPlugin.class.getName())
-            .getOrCreate()) {
-      rank(spark, arguments[0]).show(false);
+        Examples.start()) { rank(Examples.photos(spark, arguments[0])).show(false);
     }
   }
 }

@@ -25,8 +25,8 @@ class EdgeStrengthTest {
     ImageIO.write(image, "png", folder.resolve("checks.png").toFile());
     Files.writeString(folder.resolve("notes.txt"), "not a picture");
 
-    try (SparkSession spark = Sessions.local()) {
-      List<Row> ranked = EdgeStrength.rank(spark, folder.toString()).collectAsList();
+    try (SparkSession spark = LocalSpark.local()) {
+      List<Row> ranked = EdgeStrength.rank(Examples.photos(spark, folder.toString())).collectAsList();
 
       assertThat(ranked)
           .extracting(row -> new File(row.getString(0)).getName())

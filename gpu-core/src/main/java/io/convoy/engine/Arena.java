@@ -1,5 +1,7 @@
 package io.convoy.engine;
 
+import java.util.stream.IntStream;
+
 import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.runtime.Region;
@@ -31,6 +33,14 @@ final class Arena {
   }
 
   private final List<Slot> slots = new ArrayList<>();
+
+  /** The most bytes that are alive at any one step, which no placement can beat. */
+  long mostAlive(int steps) {
+    return IntStream.range(0, steps)
+        .mapToLong(step -> slots.stream().filter(slot -> slot.first <= step && step <= slot.last).mapToLong(slot -> slot.bytes).sum())
+        .max()
+        .orElse(0);
+  }
 
   Slot reserve(long bytes) {
     Slot slot = new Slot(bytes);

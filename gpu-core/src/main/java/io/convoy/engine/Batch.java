@@ -1,10 +1,10 @@
 package io.convoy.engine;
 
-import static io.convoy.kernels.Ints.roundUp;
-import static io.convoy.tensor.Checks.require;
+import io.convoy.tuning.Trial;
+import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Graph;
-import io.convoy.image.Pixels;
+import io.convoy.image.Preprocessing;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Lease;
@@ -18,28 +18,32 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import static io.convoy.kernels.Ints.roundUp;
+import static io.convoy.tensor.Checks.require;
 
 /**
  * Rows on their way through a graph, in any mixture of sizes. One thread uses a batch: it adds
  * rows, starts them, is free while the device works, reads the results, and clears it for reuse.
  */
 public final class Batch implements AutoCloseable {
-  /** The most bytes in one row's input or result. Keep a whole batch below this too. */
+  /** The most bytes in one row's inputs or results. Keep a whole batch below this too. */
   public static final int MAX_BYTES = 1_000_000_000;
 
-  /** One row's result: little-endian and row-major, valid until the batch is cleared. */
+  /** One of a row's results: little-endian and row-major, valid until the batch is cleared. */
   public record Result(TensorType type, ByteBuffer data) {}
 
-  /** The rows of one format, whose results lie together. */
+  /** The rows of one format. Each of their results lies together. */
   private static final class Group {
-    final TensorType result;
-    final List<Integer> starts = new ArrayList<>();
-    int resultsAt;
+    final List<TensorType> results;
+    final List<int[]> starts = new ArrayList<>();
+    final int[] resultsAt;
+    int firstStart;
 
-    Group(TensorType result) {
-      this.result = result;
+    Group(List<TensorType> results) {
+      this.results = results;
+      resultsAt = new int[results.size()];
     }
   }
 
@@ -49,13 +53,14 @@ public final class Batch implements AutoCloseable {
   private final Context context;
   private final PreparedModel model;
   private final Runnable release;
-  private final Map<RowFormat, Group> groups = new LinkedHashMap<>();
+  private final Map<List<RowFormat>, Group> groups = new LinkedHashMap<>();
   private final List<Member> members = new ArrayList<>();
   private final List<Lease<DeviceBuffer>> borrowed = new ArrayList<>();
   private @Nullable Staging staging;
   private @Nullable Graph graph;
   private @Nullable DeviceBuffer pendingResults;
   private @Nullable DeviceBuffer scratch;
+  private @Nullable Runnable work;
   private int resultBytes;
   private long bytes;
   private boolean closed;
@@ -68,31 +73,30 @@ public final class Batch implements AutoCloseable {
   }
 
   /**
-   * Adds a row, whose bytes {@code writer} puts straight into pinned memory.
+   * Adds a row, and returns its number in this batch.
    *
-   * @return the row's number in this batch
    * @throws BadInputException if the graph cannot take the row, which leaves the batch as it was
    */
-  public int add(RowFormat format, Consumer<ByteBuffer> writer) {
-    Group group = groups.containsKey(format) ? groups.get(format) : newGroup(format);
-    int start = staging().used();
-    try {
-      writer.accept(staging().append((int) format.bytes()));
-    } catch (BadInputException e) {
-      staging().truncate(start);
-      throw e;
+  public int add(List<RowPart> row) {
+    if (graph == null) {
+      graph = model.graph();
     }
-    groups.put(format, group);
+    Preprocessing preprocessing = graph.preprocessing();
+    List<Staged> parts = row.stream().map(part -> Staged.of(part, preprocessing)).toList();
+    List<RowFormat> formats = parts.stream().map(Staged::format).toList();
+    Group group = groups.containsKey(formats) ? groups.get(formats) : new Group(model.resultsOf(formats));
+    long in = parts.stream().mapToLong(Staged::bytes).sum();
+    long out = group.results.stream().mapToLong(TensorType::bytes).sum();
+    require(
+        Math.max(in, out) <= MAX_BYTES,
+        "Cannot process a row of %s bytes with the result %s: each may hold up to %s bytes. Use smaller images, a larger stride or fewer filters",
+        in, group.results, MAX_BYTES);
+    int[] starts = stage(parts);
+    groups.put(formats, group);
     members.add(new Member(group, group.starts.size()));
-    group.starts.add(start);
-    bytes += format.bytes() + group.result.bytes();
+    group.starts.add(starts);
+    bytes += in + out;
     return members.size() - 1;
-  }
-
-  public int add(Pixels image) {
-    return add(
-        new RowFormat.OfImage(image.height(), image.width(), image.order()),
-        to -> to.put(image.data()));
   }
 
   /** The size of the rows so far and of their results. */
@@ -108,38 +112,42 @@ public final class Batch implements AutoCloseable {
     int inputBytes = staging().used();
     DeviceBuffer input = borrow(inputBytes);
     queue.write(staging().slice(0, inputBytes), input.start());
-    DeviceBuffer starts = borrow(4L * members.size());
-    queue.write(layOutGroups(), starts.start());
+    ByteBuffer table = layOutGroups();
+    DeviceBuffer starts = borrow(table.remaining());
+    queue.write(table, starts.start());
     DeviceBuffer results = borrow(resultBytes);
-    int firstRow = 0;
-    for (Map.Entry<RowFormat, Group> entry : groups.entrySet()) {
-      Group group = entry.getValue();
-      int first = firstRow;
-      model.withPlan(
-          entry.getKey(), queue, plan -> enqueue(plan, group, input, starts, first, results));
-      firstRow += group.starts.size();
-    }
+    work = () -> groups.forEach((formats, group) -> model.withPlan(formats, queue, plan -> enqueue(plan, group, input, starts, results)));
+    work.run();
     queue.flush();
     pendingResults = results;
   }
 
-  /** A started row's result. The first call waits for the device. */
-  public Result result(int row) {
+  /** Times the device's part, by repeating it. Call it after {@link #start} and before any result. */
+  public double secondsOnDevice() {
+    return Trial.secondsPerCall(queue, requireNonNull(work), 0.1);
+  }
+
+  /** A started row's results. The first call waits for the device. */
+  public List<Result> results(int row) {
     if (pendingResults != null) {
       staging().truncate(0);
       queue.read(pendingResults.start(), staging().append(resultBytes));
       returnDeviceMemory();
     }
     Member member = members.get(row);
-    int size = (int) member.group.result.bytes();
-    return new Result(
-        member.group.result,
-        staging().slice(member.group.resultsAt + member.position * size, size));
+    List<Result> results = new ArrayList<>();
+    for (TensorType type : member.group.results) {
+      int size = (int) type.bytes();
+      results.add(new Result(type, staging().slice(member.group.resultsAt[results.size()] + member.position * size, size)));
+    }
+    return results;
   }
 
-  /** How many kernels this batch has launched since it was opened. */
-  public long launches() {
-    return queue.launches();
+  /** How rows of a format are run, which prepares the model for them. */
+  public Engine.Summary summarize(List<RowFormat> row) {
+    List<Engine.Summary> summary = new ArrayList<>();
+    model.withPlan(row, queue, plan -> summary.add(plan.summary()));
+    return summary.get(0);
   }
 
   public void clear() {
@@ -167,57 +175,45 @@ public final class Batch implements AutoCloseable {
     }
   }
 
-  private Group newGroup(RowFormat format) {
-    if (graph == null) {
-      graph = model.graph();
+  private int[] stage(List<Staged> parts) {
+    int[] starts = new int[parts.size()];
+    try {
+      for (int i = 0; i < starts.length; i++) {
+        starts[i] = staging().used();
+        parts.get(i).writer().accept(staging().append((int) parts.get(i).bytes()));
+      }
+    } catch (BadInputException e) {
+      staging().truncate(starts[0]);
+      throw e;
     }
-    TensorType input = format.type(graph.imageLayout());
-    TensorType result = graph.outputType(input);
-    require(
-        Math.max(format.bytes(), result.bytes()) <= MAX_BYTES,
-        "Cannot process a row of %s: it or its result, %s, exceeds the %s bytes that a row may hold. Use smaller images, a larger stride or fewer filters",
-        input,
-        result,
-        MAX_BYTES);
-    return new Group(result);
+    return starts;
   }
 
-  /** Decides where each group's results go, and lists where its rows start. */
+  /** Decides where each group's results go, and lists where its rows start, input by input. */
   private ByteBuffer layOutGroups() {
-    ByteBuffer starts = ByteBuffer.allocate(4 * members.size()).order(ByteOrder.LITTLE_ENDIAN);
+    int inputs = members.get(0).group.starts.get(0).length;
+    ByteBuffer table = ByteBuffer.allocate(4 * inputs * members.size()).order(ByteOrder.LITTLE_ENDIAN);
     resultBytes = 0;
     for (Group group : groups.values()) {
-      group.starts.forEach(starts::putInt);
-      group.resultsAt = resultBytes;
-      resultBytes =
-          Math.toIntExact(
-              roundUp(resultBytes + group.starts.size() * group.result.bytes(), Region.ALIGNMENT));
+      group.firstStart = table.position() / 4;
+      IntStream.range(0, inputs).forEach(input -> group.starts.forEach(row -> table.putInt(row[input])));
+      for (int i = 0; i < group.resultsAt.length; i++) {
+        group.resultsAt[i] = resultBytes;
+        resultBytes = Math.toIntExact(roundUp(resultBytes + group.starts.size() * group.results.get(i).bytes(), Region.ALIGNMENT));
+      }
     }
-    return starts.flip();
+    return table.flip();
   }
 
-  private void enqueue(
-      Plan plan,
-      Group group,
-      DeviceBuffer input,
-      DeviceBuffer starts,
-      int firstRow,
-      DeviceBuffer results) {
+  private void enqueue(Plan plan, Group group, DeviceBuffer input, DeviceBuffer starts, DeviceBuffer results) {
     int rows = group.starts.size();
     int atOnce = plan.rowsAtOnce(context.device(), rows);
-    Region arena = scratch(plan.scratchBytes(atOnce)).start();
+    Region arena = scratch(plan.arenaBytes(atOnce) + plan.workspaceBytes(atOnce)).start();
     for (int done = 0; done < rows; done += atOnce) {
-      Region output = results.start().plus(group.resultsAt + done * group.result.bytes());
-      plan.run(
-          queue,
-          new Frame(
-              Math.min(atOnce, rows - done),
-              input,
-              starts,
-              firstRow + done,
-              output,
-              arena,
-              arena.plus(atOnce * plan.bytesPerRow())));
+      int first = done;
+      List<Integer> firstStarts = IntStream.range(0, group.starts.get(0).length).mapToObj(i -> group.firstStart + i * rows + first).toList();
+      List<Region> outputs = IntStream.range(0, group.resultsAt.length).mapToObj(i -> results.start().plus(group.resultsAt[i] + first * group.results.get(i).bytes())).toList();
+      plan.run(queue, new Frame(Math.min(atOnce, rows - done), input, starts, firstStarts, outputs, arena, arena.plus(plan.arenaBytes(atOnce))));
     }
   }
 
@@ -241,6 +237,7 @@ public final class Batch implements AutoCloseable {
     borrowed.clear();
     pendingResults = null;
     scratch = null;
+    work = null;
   }
 
   private Staging staging() {

@@ -18,6 +18,15 @@ import java.util.function.Supplier;
 public final class Engine implements AutoCloseable {
   private static final int MAX_MODELS = 64;
 
+  /**
+   * How rows of one format are run.
+   *
+   * @param steps the kind of each, such as conv, map, reduce, resample or copy
+   * @param arenaBytes the memory that a row's tensors take
+   * @param mostAliveBytes the size of the largest set of them that is alive at once
+   */
+  public record Summary(List<String> steps, long arenaBytes, long mostAliveBytes) {}
+
   private final Context context;
   private final Chooser chooser;
   private final long modelBudget;

@@ -1,50 +1,81 @@
 package io.convoy.engine;
 
-import static io.convoy.kernels.Ints.ceilDiv;
+import java.util.function.IntToLongFunction;
 
-import io.convoy.ops.Convolution;
 import io.convoy.runtime.Device;
 import io.convoy.runtime.Queue;
+import io.convoy.runtime.Region;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import static io.convoy.kernels.Ints.ceilDiv;
 
-/**
- * A graph configured for rows of one format.
- *
- * @param bytesPerRow the size of the arena for one row
- */
-record Plan(List<Step> steps, List<Convolution> convolutions, long bytesPerRow)
-    implements AutoCloseable {
+/** A graph configured for rows of one format: its steps in order, and what they own. */
+final class Plan implements AutoCloseable {
   // Keeps a launch's third dimension within every GPU's limit.
   private static final int MAX_ROWS = 32768;
 
   /** Enqueues some kernels. */
-  interface Step {
+  interface Work {
     void run(Queue queue, Frame frame);
+  }
+
+  private record Step(String kind, Work work) {}
+
+  private final Arena arena = new Arena();
+  private final List<Step> steps = new ArrayList<>();
+  private final List<Runnable> closers = new ArrayList<>();
+  private final List<IntToLongFunction> workspaces = new ArrayList<>();
+  private long bytesPerRow;
+
+  Arena arena() {
+    return arena;
+  }
+
+  void add(String kind, Work work, List<Located> touched) {
+    touched.stream().map(Located::slot).filter(Objects::nonNull).forEach(slot -> slot.usedAt(steps.size()));
+    steps.add(new Step(kind, work));
+  }
+
+  void onClose(Runnable closer) {
+    closers.add(closer);
+  }
+
+  void needsWorkspace(IntToLongFunction bytesForRows) {
+    workspaces.add(bytesForRows);
+  }
+
+  /** Called once, after the last step has been added. */
+  void layOut() {
+    bytesPerRow = Math.max(Region.ALIGNMENT, arena.pack());
+  }
+
+  Engine.Summary summary() {
+    return new Engine.Summary(steps.stream().map(Step::kind).toList(), bytesPerRow, arena.mostAlive(steps.size()));
   }
 
   /** How many of the rows to run at a time. */
   int rowsAtOnce(Device device, int rows) {
-    // A CPU gains nothing from tensors that outgrow its cache.
-    long budget = device.isGpu() ? Math.min(1L << 30, device.memoryBytes() / 64) : 24 << 20;
+    // A CPU gains nothing from tensors that outgrow its cache, beyond reading the weights less often.
+    long budget = device.isGpu() ? Math.min(2L << 30, device.memoryBytes() / 48) : 64 << 20;
     int most = (int) Math.max(1, Math.min(MAX_ROWS, budget / bytesPerRow));
     return ceilDiv(rows, ceilDiv(rows, most));
   }
 
-  /** The arena, and after it the workspace. */
-  long scratchBytes(int rows) {
-    return bytesPerRow * rows
-        + convolutions.stream()
-            .mapToLong(convolution -> convolution.workspaceBytes(rows))
-            .max()
-            .orElse(0);
+  long arenaBytes(int rows) {
+    return bytesPerRow * rows;
+  }
+
+  long workspaceBytes(int rows) {
+    return workspaces.stream().mapToLong(workspace -> workspace.applyAsLong(rows)).max().orElse(0);
   }
 
   void run(Queue queue, Frame frame) {
-    steps.forEach(step -> step.run(queue, frame));
+    steps.forEach(step -> step.work.run(queue, frame));
   }
 
   @Override
   public void close() {
-    convolutions.forEach(Convolution::close);
+    closers.forEach(Runnable::run);
   }
 }

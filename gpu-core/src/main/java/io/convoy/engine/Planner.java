@@ -1,183 +1,222 @@
 package io.convoy.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import io.convoy.graph.Conv2d;
-import io.convoy.graph.DepthwiseConv2d;
+import io.convoy.graph.Activation;
 import io.convoy.graph.Graph;
-import io.convoy.graph.Op;
-import io.convoy.graph.Quantize;
+import io.convoy.graph.Value;
+import io.convoy.graph.node.Filters;
+import io.convoy.graph.node.Folder;
+import io.convoy.graph.node.Node;
+import io.convoy.kernels.Elementwise;
+import io.convoy.kernels.Formula;
 import io.convoy.kernels.Storage;
 import io.convoy.ops.Arithmetic;
-import io.convoy.ops.Boundary;
-import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
 import io.convoy.ops.Convolution;
-import io.convoy.ops.Format;
-import io.convoy.ops.Plain;
-import io.convoy.ops.PreparedWeights;
-import io.convoy.ops.Rescale;
-import io.convoy.runtime.Context;
+import io.convoy.ops.Finish;
+import io.convoy.ops.MapOp;
+import io.convoy.ops.Operation;
+import io.convoy.ops.ResampleOp;
 import io.convoy.runtime.Queue;
-import io.convoy.tensor.Layout;
-import io.convoy.tensor.TensorType;
+import io.convoy.tensor.Shape;
+import io.convoy.tensor.Strides;
 import io.convoy.tuning.Chooser;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 
 /** Turns a graph into the steps that run it on rows of one format. */
 final class Planner {
-  /** A tensor on the device. */
-  private record Value(TensorType type, Layout layout, Format format, Arena.Slot slot) {}
-
   private final Queue queue;
-  private final Context context;
   private final Chooser chooser;
   private final WeightStore weights;
-  private final Arena arena = new Arena();
-  private final List<Plan.Step> steps = new ArrayList<>();
-  private final List<Convolution> convolutions = new ArrayList<>();
+  private final Plan plan;
+  private final Folder folder;
+  private final Uses uses;
+  private final Fusion fusion;
+  private final Placement placement;
+  private final Transfers transfers;
+  private final Map<Node, Located> located = new HashMap<>();
 
-  Planner(Queue queue, Chooser chooser, WeightStore weights) {
+  private Planner(Queue queue, Chooser chooser, WeightStore weights, Plan plan, Folder folder, List<Node> outputs) {
     this.queue = queue;
     this.chooser = chooser;
     this.weights = weights;
-    context = queue.context();
+    this.plan = plan;
+    this.folder = folder;
+    uses = new Uses(outputs);
+    fusion = new Fusion(uses);
+    placement = new Placement(uses, plan.arena(), queue.context().target());
+    transfers = new Transfers(queue, plan, placement);
   }
 
-  Plan plan(Graph graph, RowFormat row) {
+  static Plan plan(Graph graph, List<RowFormat> row, Queue queue, Chooser chooser, WeightStore weights) {
+    List<Value> inputs = row.stream().map(format -> format.type(graph)).map(Value::input).toList();
+    List<Value> results = graph.lower(inputs);
+    Folder folder = new Folder();
+    List<Node> outputs = AffineFolding.apply(results.stream().map(Value::node).toList(), folder);
+    Plan plan = new Plan();
     try {
-      Value value = load(row, graph);
-      for (Op op : graph.ops()) {
-        value = apply(resolved(op, value.type), value);
+      Planner planner = new Planner(queue, chooser, weights, plan, folder, outputs);
+      for (int i = 0; i < row.size(); i++) {
+        planner.located.put(inputs.get(i).node(), planner.transfers.load(i, row.get(i), graph, inputs.get(i).node()));
       }
-      store(value);
-      return new Plan(steps, convolutions, arena.pack());
+      planner.computeAll();
+      for (int i = 0; i < outputs.size(); i++) {
+        planner.transfers.store(i, planner.locate(outputs.get(i)), results.get(i).type());
+      }
+      weights.prepareRequested(queue);
+      plan.layOut();
+      return plan;
     } catch (RuntimeException e) {
-      convolutions.forEach(Convolution::close);
+      plan.close();
       throw e;
     }
   }
 
-  private Value load(RowFormat row, Graph graph) {
-    Layout layout = graph.imageLayout();
-    TensorType type = row.type(layout);
-    Storage storage =
-        resolved(graph.ops().get(0), type) instanceof Conv2d conv ? storageOf(conv) : Storage.FP32;
-    Value value = newValue(type, layout, storage);
-    Boundary boundary =
-        new Boundary(
-            context,
-            row instanceof RowFormat.OfImage image ? image.plain() : Plain.of(type, layout),
-            value.format);
-    add(
-        (on, frame) ->
-            boundary.importRows(
-                on,
-                frame.input().start(),
-                frame.starts(),
-                frame.firstRow(),
-                frame.at(value.slot),
-                frame.rows()),
-        value.slot);
-    return value;
-  }
-
-  private void store(Value value) {
-    Boundary boundary = boundaryOf(value);
-    add(
-        (on, frame) -> boundary.exportRows(on, frame.at(value.slot), frame.output(), frame.rows()),
-        value.slot);
-  }
-
-  private static Op resolved(Op op, TensorType input) {
-    return op instanceof DepthwiseConv2d depthwise ? depthwise.over(input) : op;
-  }
-
-  private Value apply(Op op, Value input) {
-    TensorType type = op.outputType(input.type);
-    if (op instanceof Conv2d conv) {
-      return convolve(conv, stored(arranged(input, conv.layout()), storageOf(conv)), type);
+  private void computeAll() {
+    for (Node node : uses.order()) {
+      if (!node.isConstant() && !fusion.isAbsorbed(node) && !located.containsKey(node)) {
+        located.put(node, compute(node));
+      }
     }
-    if (op instanceof Quantize quantize) {
-      Storage storage = Arithmetic.INT8.storage(context.target());
-      return rescale(
-          Rescale.quantize(context, input.format, storage, quantize.quantization()),
-          input,
-          type,
-          storage);
-    }
-    float scale = requireNonNull(input.type.quantization()).scale();
-    return rescale(
-        Rescale.multiply(context, input.format, Storage.FP32, scale), input, type, Storage.FP32);
   }
 
-  private Value convolve(Conv2d conv, Value input, TensorType type) {
-    Choice choice =
-        chooser.choose(ConvProblem.of(conv, input.type.shape()), conv.algorithm()).choice();
-    Convolution convolution = Convolution.configure(queue, conv, input.type, choice);
-    convolutions.add(convolution);
-    PreparedWeights prepared = weights.of(conv, convolution, queue);
-    Value output = newValue(type, conv.layout(), input.format.storage());
-    add(
-        (on, frame) -> convolution.run(on, prepared, frame.between(input.slot, output.slot)),
-        input.slot,
-        output.slot);
+  private Located locate(Node node) {
+    return located.computeIfAbsent(node, constant -> transfers.upload(folder.value(constant)));
+  }
+
+  private Located compute(Node node) {
+    if (node instanceof Node.View view) {
+      Located input = locate(node.input());
+      return input.seen(view.of(input.strides()));
+    }
+    if (node instanceof Node.Reshape) {
+      return reshape(node);
+    }
+    if (node instanceof Node.Concat concat) {
+      return concatenate(concat);
+    }
+    if (node instanceof Node.Resample resample) {
+      return resample(resample);
+    }
+    if (node instanceof Node.Conv conv) {
+      return convolve(conv, conv, new Fusion.Fused(conv.shape(), Formula.IDENTITY, List.of(), List.of(conv), conv));
+    }
+    Fusion.Fused group = fusion.groupOf(node, folder);
+    return group.conv() == null ? map(node, group) : convolve(node, group.conv(), group);
+  }
+
+  private Located convolve(Node result, Node.Conv conv, Fusion.Fused tail) {
+    Filters filters = conv.filters();
+    Placement.Form form = placement.formOf(conv);
+    Located input = transfers.inForm(locate(conv.input()), form);
+    Located residual = tail.operands().size() > 1 ? transfers.inForm(locate(tail.operands().get(1)), form) : null;
+    Located output = placement.place(result, form);
+    ToIntFunction<Located> stride = tensor -> tensor.strides().asPixels(form.channelAxis()).orElseThrow().stride();
+
+    Shape shape = conv.input().shape();
+    int images = conv.isDense() ? 1 : shape.extent(0);
+    ConvProblem problem =
+        new ConvProblem(
+            filters.window(),
+            filters.channels(),
+            Arithmetic.of(filters),
+            conv.isDense() ? (int) shape.sizeBefore(conv.channelAxis()) : shape.extent(2),
+            conv.isDense() ? 1 : shape.extent(3),
+            stride.applyAsInt(input),
+            stride.applyAsInt(output));
+    Finish finish = finish(filters, tail, residual == null ? Finish.NO_RESIDUAL : stride.applyAsInt(residual));
+    Convolution convolution = Convolution.configure(queue, problem, finish, chooser.choose(problem, filters.algorithm()).choice());
+    plan.onClose(convolution::close);
+    plan.needsWorkspace(rows -> convolution.workspaceBytes(rows * images));
+    WeightStore.Entry prepared = weights.request(filters, convolution);
+    Located other = residual == null ? output : residual;
+    plan.add(
+        "conv",
+        (on, frame) -> convolution.run(on, prepared.get(), new Operation(input.at(frame), output.at(frame), other.at(frame), frame.workspace(), frame.rows() * images)),
+        List.of(input, other, output));
     return output;
   }
 
-  private Value rescale(Rescale rescale, Value input, TensorType type, Storage storage) {
-    Value output = newValue(type, input.layout, storage);
-    add(
-        (on, frame) -> rescale.run(on, frame.between(input.slot, output.slot)),
-        input.slot,
-        output.slot);
+  /** A lone clip, the commonest tail, needs no program of its own. */
+  private static Finish finish(Filters filters, Fusion.Fused tail, int residualStride) {
+    List<Formula.Step> steps = tail.formula().steps();
+    List<Float> bounds = tail.constants();
+    if (steps.size() == 1
+        && steps.get(0).function() == Elementwise.CLIP
+        && steps.get(0).arguments().get(0).source() == Formula.Source.OPERAND
+        && bounds.size() == 2
+        && bounds.get(0) <= bounds.get(1)) {
+      return Finish.of(Activation.clip(bounds.get(0), bounds.get(1)), null);
+    }
+    return new Finish(filters.activation(), filters.requantizing(), tail.formula(), bounds, residualStride);
+  }
+
+  private Located map(Node node, Fusion.Fused group) {
+    List<Located> operands = group.operands().stream().map(this::locate).map(operand -> operand.seen(operand.strides().broadcast(group.shape()))).toList();
+    Placement.Form natural = placement.following(node, operands.stream().map(Located::strides).toList());
+    MapOp.Reduction reduction = node instanceof Node.Reduce reduce ? new MapOp.Reduction(reduce.axis(), reduce.combine()) : null;
+    // Sums could overflow fp16.
+    Placement.Form form =
+        reduction == null ? placement.wishFor(node).orElse(natural) : natural.channelAxis() == reduction.axis() ? Placement.Form.PLAIN : new Placement.Form(natural.channelAxis(), Storage.FP32);
+    Located output = placement.place(node, form);
+    transfers.map(reduction == null ? "map" : "reduce", group.formula(), group.constants(), operands, output, reduction);
     return output;
   }
 
-  private Value stored(Value value, Storage storage) {
-    return value.format.storage() == storage
-        ? value
-        : rescale(Rescale.multiply(context, value.format, storage, 1), value, value.type, storage);
+  private Located resample(Node.Resample node) {
+    Located input = locate(node.input());
+    Predicate<Placement.Form> possible = form -> node.samplings().stream().noneMatch(sampling -> sampling.axis() == form.channelAxis());
+    Placement.Form form =
+        Stream.concat(placement.wishFor(node).stream(), Stream.of(placement.following(node, List.of(input.strides())))).filter(possible).findFirst().orElse(Placement.Form.PLAIN);
+    Located output = placement.place(node, form);
+    ResampleOp op = new ResampleOp(queue, node, input.strides(), output.strides());
+    plan.onClose(op::close);
+    plan.add("resample", (on, frame) -> op.run(on, input.at(frame), output.at(frame), frame.rows()), List.of(input, output));
+    return output;
   }
 
-  /** The same tensor with another axis as its channels, by way of its plain form. */
-  private Value arranged(Value value, Layout layout) {
-    if (value.layout == layout) {
-      return value;
+  private Located reshape(Node node) {
+    Located input = locate(node.input());
+    Optional<Strides> inPlace = input.strides().reshaped(node.shape());
+    if (inPlace.isPresent()) {
+      return input.seen(inPlace.get());
     }
-    Arena.Slot plain = arena.reserve(value.type.bytes());
-    Value result = newValue(value.type, layout, value.format.storage());
-    Boundary from = boundaryOf(value);
-    Boundary to = boundaryOf(result);
-    add(
-        (on, frame) -> from.exportRows(on, frame.at(value.slot), frame.at(plain), frame.rows()),
-        value.slot,
-        plain);
-    add(
-        (on, frame) -> to.importRows(on, frame.at(plain), frame.at(result.slot), frame.rows()),
-        plain,
-        result.slot);
-    return result;
-  }
-
-  private Boundary boundaryOf(Value value) {
-    return new Boundary(context, Plain.of(value.type, value.layout), value.format);
-  }
-
-  private Storage storageOf(Conv2d conv) {
-    return Arithmetic.of(conv).storage(context.target());
-  }
-
-  private Value newValue(TensorType type, Layout layout, Storage storage) {
-    Format format = Format.of(type.shape(), layout, storage);
-    return new Value(type, layout, format, arena.reserve(format.bytes()));
-  }
-
-  private void add(Plan.Step step, Arena.Slot... used) {
-    for (Arena.Slot slot : used) {
-      slot.usedAt(steps.size());
+    Shape before = node.input().shape();
+    Placement.Form form =
+        placement
+            .wishFor(node)
+            .or(() -> node.rank() == 4 ? Optional.of(new Placement.Form(1, input.strides().storage())) : Optional.empty())
+            .filter(wish -> wish.of(node.shape()).reshaped(before).isPresent())
+            .orElse(Placement.Form.PLAIN);
+    Located output = placement.fresh(form.of(node.shape()));
+    Strides asInput = output.strides().reshaped(before).orElseThrow();
+    transfers.copy(input, output.seen(asInput));
+    if (asInput.channelAxis() == Strides.NO_AXIS) {
+      transfers.zeroPadding(output);
     }
-    steps.add(step);
+    return output;
+  }
+
+  private Located concatenate(Node.Concat node) {
+    List<Located> parts = node.inputs().stream().map(this::locate).toList();
+    Located output = placement.place(node, placement.wishFor(node).orElse(placement.following(node, parts.stream().map(Located::strides).toList())));
+    int start = 0;
+    for (Located part : parts) {
+      int extent = part.strides().shape().extent(node.axis());
+      Located place = output.seen(output.strides().sliced(node.axis(), start, 1, extent));
+      if (!place.equals(part)) {
+        transfers.copy(part, place);
+      }
+      start += extent;
+    }
+    if (output.strides().channelAxis() == node.axis()) {
+      transfers.zeroPadding(output);
+    }
+    return output;
   }
 }

@@ -1,5 +1,9 @@
 package io.convoy.graph;
 
+import io.convoy.graph.node.Filters;
+import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Nodes;
+
 import static io.convoy.tensor.Checks.require;
 import static io.convoy.tensor.Checks.requireInput;
 
@@ -34,7 +38,7 @@ public record Conv2d(
     Algorithm algorithm,
     Precision precision,
     @Nullable Requantization requantization)
-    implements Op {
+    implements Layer {
 
   /** A row of any tensor stays below this many pixels, so that their indices fit in 32 bits. */
   public static final int MAX_PIXELS = (1 << 30) - 1;
@@ -53,7 +57,7 @@ public record Conv2d(
         "Invalid groups %s: it must be positive and divide the first extent of the weights %s",
         groups,
         shape);
-    Channels channels = channels(shape, groups, window.transposed());
+    Channels channels = Channels.of(shape, groups, window.transposed());
     if (bias != null) {
       require(
           bias.shape().rank() <= 1 && bias.size() == channels.outputs(),
@@ -77,7 +81,7 @@ public record Conv2d(
   }
 
   public Channels channels() {
-    return channels(weights.shape(), groups, window.transposed());
+    return Channels.of(weights.shape(), groups, window.transposed());
   }
 
   /** The weights as the device multiplies them: floats, less their zero point if quantised. */
@@ -120,6 +124,28 @@ public record Conv2d(
         layout.shape(channels.outputs(), height, width), outputQuantization(input));
   }
 
+  /** How the sums for a quantised input reach the output's scale. */
+  public @Nullable Requantizing requantizing(TensorType input) {
+    Quantization given = input.quantization();
+    return requantization == null || given == null ? null : new Requantizing(requantization, given.scale(), requantization.output(given));
+  }
+
+  /** It is not fusible, so that nested calls give the very result of separate ones. */
+  @Override
+  public Node lower(Value input) {
+    Filters filters =
+        new Filters(this, new Node.Constant(centredWeights()), bias == null ? null : new Node.Constant(bias), window, groups, activation, algorithm, precision, requantizing(input.type()), false);
+    boolean first = layout == Layout.CHW;
+    Node x = Nodes.transpose(input.node(), first ? List.of(0, 1, 2) : List.of(2, 0, 1));
+    Node y = Nodes.convolve(Nodes.reshape(x, x.shape().prepend(1)), filters);
+    return Nodes.transpose(Nodes.reshape(y, y.shape().from(1)), first ? List.of(0, 1, 2) : List.of(1, 2, 0));
+  }
+
+  @Override
+  public Optional<Layout> imageLayout() {
+    return Optional.of(layout);
+  }
+
   @Override
   public String toString() {
     return "conv2d" + weights.shape();
@@ -140,12 +166,7 @@ public record Conv2d(
     return requantization.output(given);
   }
 
-  private static Channels channels(Shape weights, int groups, boolean transposed) {
-    int grouped = weights.extent(1) * groups;
-    return transposed
-        ? new Channels(weights.extent(0), grouped, groups)
-        : new Channels(grouped, weights.extent(0), groups);
-  }
+  
 
   /** Maps the flat index of a weight to its output channel. */
   private static IntUnaryOperator filterOf(Shape weights, Channels channels, Window window) {

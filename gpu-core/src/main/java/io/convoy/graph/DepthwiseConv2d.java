@@ -1,5 +1,9 @@
 package io.convoy.graph;
 
+import io.convoy.graph.node.Node;
+import io.convoy.tensor.Layout;
+import java.util.Optional;
+
 import static io.convoy.tensor.Checks.requireInput;
 
 import io.convoy.tensor.Shape;
@@ -10,7 +14,7 @@ import io.convoy.tensor.TensorType;
  *
  * @param template the convolution for a depth multiplier of 1
  */
-public record DepthwiseConv2d(Conv2d template) implements Op {
+public record DepthwiseConv2d(Conv2d template) implements Layer {
   public Conv2d over(TensorType input) {
     int channels = template.layout().channels(input.shape());
     if (input.shape().rank() != 3 || channels == Shape.UNKNOWN) {
@@ -37,6 +41,16 @@ public record DepthwiseConv2d(Conv2d template) implements Op {
   @Override
   public TensorType outputType(TensorType input) {
     return over(input).outputType(input);
+  }
+
+  @Override
+  public Node lower(Value input) {
+    return over(input.type()).lower(input);
+  }
+
+  @Override
+  public Optional<Layout> imageLayout() {
+    return template.imageLayout();
   }
 
   @Override

@@ -1,15 +1,25 @@
 package io.convoy.graph;
 
+import io.convoy.tensor.Layout;
 import io.convoy.tensor.TensorType;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
 
-/** An operator. Its constructor rejects bad settings; {@link #outputType} rejects bad inputs. */
-public sealed interface Op extends Serializable
-    permits Conv2d, DepthwiseConv2d, Quantize, Dequantize {
+/** An operator. Its constructor rejects bad settings; {@link #outputTypes} rejects bad inputs. */
+public interface Op extends Serializable {
   /**
-   * The type of the result. Unknown extents are not checked, and may make the result's unknown.
+   * The types of the results. Unknown extents are not checked, and may make the results' unknown.
    *
-   * @throws BadInputException if the operator cannot take such an input
+   * @throws BadInputException if the operator cannot take such inputs
    */
-  TensorType outputType(TensorType input);
+  List<TensorType> outputTypes(List<TensorType> inputs);
+
+  /** Expresses the operator in primitives, for inputs whose shapes are known. */
+  List<Value> lower(List<Value> inputs);
+
+  /** The order of axes in which it takes an image, if it has a preference. */
+  default Optional<Layout> imageLayout() {
+    return Optional.empty();
+  }
 }

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.graph.Window;
 import io.convoy.kernels.Kernels;
 import io.convoy.runtime.Arguments;

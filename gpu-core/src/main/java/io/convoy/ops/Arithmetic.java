@@ -1,5 +1,11 @@
 package io.convoy.ops;
 
+import io.convoy.graph.Precision;
+import io.convoy.graph.Requantization;
+import io.convoy.graph.Requantizing;
+import io.convoy.graph.node.Filters;
+import org.jspecify.annotations.Nullable;
+
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Operands;
 import io.convoy.kernels.Storage;
@@ -14,8 +20,13 @@ public enum Arithmetic {
   /** Exact integers, whatever the precision. */
   INT8;
 
-  public static Arithmetic of(Conv2d conv) {
-    return conv.requantization() != null ? INT8 : valueOf(conv.precision().name());
+  public static Arithmetic of(Precision precision, @Nullable Requantization requantization) {
+    return requantization != null ? INT8 : valueOf(precision.name());
+  }
+
+  public static Arithmetic of(Filters filters) {
+    Requantizing requantizing = filters.requantizing();
+    return of(filters.precision(), requantizing == null ? null : requantizing.settings());
   }
 
   /** CPUs have no fp16 arithmetic, so narrower storage would only add conversions. */

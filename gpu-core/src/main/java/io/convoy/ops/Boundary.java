@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.kernels.Access;
@@ -53,7 +55,7 @@ public final class Boundary {
     queue.launch(
         context.kernel(source, "export_rows"),
         grid(rows),
-        plainArguments(to).region(from).ints(format.pitch()));
+        plainArguments(to).region(from).ints(format.stride()));
   }
 
   private void importRows(Queue queue, Region from, Arguments starts, Region to, int rows) {

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
 import io.convoy.graph.Conv2d;
@@ -8,16 +10,16 @@ import io.convoy.kernels.Target;
 import io.convoy.tensor.Shape;
 import java.util.stream.Stream;
 
-/** A convolution without its weights, over rows of one size: all that a {@link Choice} rests on. */
-public record ConvProblem(
-    Window window, Channels channels, Arithmetic arithmetic, int height, int width) {
+/**
+ * A convolution without its weights, over rows of one size: all that a {@link Choice} rests on.
+ *
+ * @param inputStride as in {@link Format}; likewise {@code outputStride}
+ */
+public record ConvProblem(Window window, Channels channels, Arithmetic arithmetic, int height, int width, int inputStride, int outputStride) {
   public static ConvProblem of(Conv2d conv, Shape input) {
+    Channels channels = conv.channels();
     return new ConvProblem(
-        conv.window(),
-        conv.channels(),
-        Arithmetic.of(conv),
-        conv.layout().height(input),
-        conv.layout().width(input));
+        conv.window(), channels, Arithmetic.of(conv.precision(), conv.requantization()), conv.layout().height(input), conv.layout().width(input), Format.pitchOf(channels.inputs()), Format.pitchOf(channels.outputs()));
   }
 
   public Window.Placed y() {
@@ -33,11 +35,11 @@ public record ConvProblem(
   }
 
   public Format input(Target target) {
-    return new Format(height * width, channels.inputs(), arithmetic.storage(target));
+    return new Format(height * width, channels.inputs(), arithmetic.storage(target), inputStride);
   }
 
   public Format output(Target target) {
-    return new Format(outputPixels(), channels.outputs(), arithmetic.storage(target));
+    return new Format(outputPixels(), channels.outputs(), arithmetic.storage(target), outputStride);
   }
 
   /** Whether each output pixel reads just the input pixel in the same place. */

@@ -1,5 +1,8 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Tensor;
+import org.jspecify.annotations.Nullable;
+
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Algorithm;
@@ -32,10 +35,13 @@ public final class Convolution implements AutoCloseable {
 
   public static Convolution configure(Queue queue, Conv2d conv, TensorType input, Choice choice) {
     conv.outputType(input);
-    ConvProblem problem = ConvProblem.of(conv, input.shape());
+    return configure(queue, ConvProblem.of(conv, input.shape()), Finish.of(conv.activation(), conv.requantizing(input)), choice);
+  }
+
+  public static Convolution configure(Queue queue, ConvProblem problem, Finish finish, Choice choice) {
     Target target = queue.context().target();
-    require(choice.serves(problem, target), "Cannot run %s on %s with %s", conv, input, choice);
-    Epilogue epilogue = Epilogue.of(conv, input, problem.output(target));
+    require(choice.serves(problem, target), "Cannot run %s with %s", problem, choice);
+    Epilogue epilogue = new Epilogue(finish, problem.output(target));
     Method method =
         switch (choice.algorithm()) {
           case WINOGRAD -> byWinograd(queue.context(), problem, choice, epilogue);
@@ -62,14 +68,18 @@ public final class Convolution implements AutoCloseable {
     require(
         conv.channels().equals(problem.channels())
             && conv.window().equals(problem.window())
-            && Arithmetic.of(conv) == problem.arithmetic(),
+            && Arithmetic.of(conv.precision(), conv.requantization()) == problem.arithmetic(),
         "Cannot bind %s: its shape, window or precision differs from the configured convolution's",
         conv);
-    try (DeviceBuffer matrix =
-        WeightsReshape.forConvolution(queue, conv, method.matrixChannels(problem.channels()))) {
+    return prepare(queue, conv.centredWeights(), conv.bias());
+  }
+
+  /** The same for weights of the configured shape, less their zero point if quantised. */
+  public PreparedWeights prepare(Queue queue, Tensor weights, @Nullable Tensor bias) {
+    try (DeviceBuffer matrix = WeightsReshape.forConvolution(queue, weights, problem.window(), method.matrixChannels(problem.channels()))) {
       DeviceBuffer packed = method.pack(queue, matrix);
       try {
-        PreparedWeights prepared = new PreparedWeights(packed, epilogue.uploadBias(queue, conv));
+        PreparedWeights prepared = new PreparedWeights(packed, epilogue.uploadBias(queue, bias));
         queue.finish();
         return prepared;
       } catch (DeviceException e) {

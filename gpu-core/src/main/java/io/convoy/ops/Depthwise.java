@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.graph.Channels;
@@ -106,7 +108,7 @@ final class Depthwise implements Method {
 
   @Override
   public void run(Queue queue, PreparedWeights weights, Operation operation) {
-    Arguments finish = epilogue.arguments(operation.output(), weights);
+    Arguments finish = epilogue.arguments(operation, 0, weights);
     long vectors = (long) operation.rows() * (output.pitch() / lanes);
     if (table == null) {
       long patches =
@@ -116,7 +118,7 @@ final class Depthwise implements Method {
           new Grid(patch.items(), ceilDiv(vectors * patches, patch.items()), 1, 1),
           new Arguments()
               .region(operation.input())
-              .ints(input.pitch(), y.input(), x.input(), y.output(), x.output())
+              .ints(input.stride(), y.input(), x.input(), y.output(), x.output())
               .ints(y.padBefore(), x.padBefore(), output.pitch())
               .buffer(weights.packed())
               .ints(operation.rows())
@@ -126,7 +128,7 @@ final class Depthwise implements Method {
           kernel,
           Grid.covering(vectors * output.pixels()),
           table
-              .gather(operation.input(), input.pitch(), output.pitch())
+              .gather(operation.input(), input.stride(), output.pitch())
               .buffer(weights.packed())
               .ints(operation.rows() * output.pixels(), output.channels() / input.channels())
               .then(finish));

@@ -1,12 +1,12 @@
 package io.convoy.ops;
 
-import static java.util.Objects.requireNonNull;
+import io.convoy.tensor.Format;
 
 import io.convoy.graph.Activation;
-import io.convoy.graph.Conv2d;
-import io.convoy.graph.Requantization;
+import io.convoy.graph.Requantizing;
 import io.convoy.kernels.ActivationFunction;
 import io.convoy.kernels.EpilogueKind;
+import io.convoy.kernels.Formula;
 import io.convoy.kernels.Target;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
@@ -14,50 +14,34 @@ import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.Tensor;
-import io.convoy.tensor.TensorType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** The host's side of {@code epilogue.cl}. */
 final class Epilogue implements AutoCloseable {
-
   private final Format output;
+  private final Finish finish;
   private final Activation activation;
   private final @Nullable Multipliers multipliers;
   private @Nullable DeviceBuffer scaling;
 
-  private Epilogue(Format output, Activation activation, @Nullable Multipliers multipliers) {
+  Epilogue(Finish finish, Format output) {
     this.output = output;
-    this.activation = activation;
-    this.multipliers = multipliers;
-  }
-
-  static Epilogue of(Conv2d conv, TensorType input, Format output) {
-    Requantization requantization = conv.requantization();
-    if (requantization == null) {
-      return new Epilogue(output, conv.activation(), null);
-    }
-    Quantization given = requireNonNull(input.quantization());
-    Quantization result = requantization.output(given);
-    Activation levels =
-        Activation.clip(level(conv.activation().a(), result), level(conv.activation().b(), result));
-    return new Epilogue(output, levels, new Multipliers(requantization, given.scale()));
-  }
-
-  static Arguments plainArguments(Region output, int pitch) {
-    return new Arguments()
-        .region(output)
-        .ints(pitch, pitch)
-        .buffer(null)
-        .buffer(null)
-        .floats(Activation.IDENTITY.a(), Activation.IDENTITY.b());
+    this.finish = finish;
+    Activation real = finish.activation();
+    Requantizing integers = finish.requantizing();
+    activation = integers == null ? real : Activation.clip(level(real.a(), integers.output()), level(real.b(), integers.output()));
+    multipliers = integers == null ? null : new Multipliers(integers.settings(), integers.inputScale());
   }
 
   /** For products whose raw sums are wanted. */
   static EpilogueKind plainKind(Target target) {
-    return new EpilogueKind(
-        ActivationFunction.CLIP, EpilogueKind.Requantization.NONE, target.isCpu());
+    return new EpilogueKind(ActivationFunction.CLIP, EpilogueKind.Requantization.NONE, Formula.IDENTITY, false, target.isCpu());
+  }
+
+  static Arguments plainArguments(Region output, int pitch) {
+    return new Arguments().region(output).ints(pitch, pitch).buffer(null).buffer(null).floats(Activation.IDENTITY.a(), Activation.IDENTITY.b()).region(output).ints(0);
   }
 
   /** On a CPU the check for padding lanes costs less than a second program would. */
@@ -65,33 +49,39 @@ final class Epilogue implements AutoCloseable {
     return new EpilogueKind(
         activation.function(),
         multipliers == null ? EpilogueKind.Requantization.NONE : multipliers.kind(),
+        finish.formula(),
+        finish.residualStride() != Finish.NO_RESIDUAL,
         target.isCpu() || output.channels() != output.pitch());
   }
 
   void upload(Queue queue, int lanes) {
     if (multipliers != null) {
       scaling = queue.upload(multipliers.table(output, lanes));
+    } else if (!finish.constants().isEmpty()) {
+      scaling = queue.upload(Tensor.of(finish.constants()).bytes());
     }
   }
 
-  DeviceBuffer uploadBias(Queue queue, Conv2d conv) {
+  DeviceBuffer uploadBias(Queue queue, @Nullable Tensor bias) {
     ByteBuffer words = ByteBuffer.allocate(4 * output.pitch()).order(ByteOrder.LITTLE_ENDIAN);
-    Tensor bias = conv.bias();
     for (int i = 0; bias != null && i < bias.size(); i++) {
-      words.putInt(
-          4 * i,
-          multipliers == null ? Float.floatToRawIntBits((float) bias.get(i)) : (int) bias.get(i));
+      words.putInt(4 * i, multipliers == null ? Float.floatToRawIntBits((float) bias.get(i)) : (int) bias.get(i));
     }
     return queue.upload(words);
   }
 
-  Arguments arguments(Region to, PreparedWeights weights) {
+  /** For a launch that starts at an output pixel, counted across the batch. */
+  Arguments arguments(Operation operation, long firstPixel, PreparedWeights weights) {
+    int residualStride = Math.max(0, finish.residualStride());
+    long step = firstPixel * output.storage().bytes();
     return new Arguments()
-        .region(to)
-        .ints(output.pitch(), output.channels())
+        .region(operation.output().plus(step * output.stride()))
+        .ints(output.stride(), output.channels())
         .buffer(weights.bias())
         .buffer(scaling)
-        .floats(activation.a(), activation.b());
+        .floats(activation.a(), activation.b())
+        .region(operation.residual().plus(step * residualStride))
+        .ints(residualStride);
   }
 
   @Override

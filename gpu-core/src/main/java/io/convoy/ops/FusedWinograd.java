@@ -91,7 +91,7 @@ final class FusedWinograd implements Method {
             .ints(packing.panels(), operation.rows() * tiling.tilesPerRow(), block)
             .region(operation.workspace())
             .ints(tiling.patchPitch(), tiling.productPitch())
-            .then(epilogue.arguments(operation.output(), weights)));
+            .then(epilogue.arguments(operation, 0, weights)));
   }
 
   @Override

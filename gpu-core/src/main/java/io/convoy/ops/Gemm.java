@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.kernels.Access;
@@ -67,16 +69,15 @@ final class Gemm implements ProductMethod {
           toColumns,
           Grid.covering((long) count * setWidth / access.lanes(), sets.count(), 1),
           table
-              .gather(operation.input(), input.pitch(), sets.inputs())
+              .gather(operation.input(), input.stride(), sets.inputs())
               .region(operation.workspace())
               .ints(first, count, setWidth));
-      Region to = operation.output().plus((long) first * output.pitch() * output.storage().bytes());
       product.run(
           queue,
           AddressTable.identity(operation.workspace(), sets.count() * setWidth, depth),
           weights.packed(),
           count,
-          epilogue.arguments(to, weights));
+          epilogue.arguments(operation, first, weights));
     }
   }
 

@@ -19,7 +19,7 @@ final class Indirect implements ProductMethod {
     this.epilogue = epilogue;
     Target target = queue.context().target();
     Sets sets = Sets.of(problem.channels(), tile);
-    inputPitch = problem.input(target).pitch();
+    inputPitch = problem.input(target).stride();
     depth = sets.depth(target);
     outputPixels = problem.outputPixels();
     product =
@@ -49,7 +49,7 @@ final class Indirect implements ProductMethod {
         gather,
         weights.packed(),
         operation.rows() * outputPixels,
-        epilogue.arguments(operation.output(), weights));
+        epilogue.arguments(operation, 0, weights));
   }
 
   @Override

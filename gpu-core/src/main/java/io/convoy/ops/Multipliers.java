@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.graph.Requantization;
 import io.convoy.kernels.EpilogueKind;
 import java.nio.ByteBuffer;

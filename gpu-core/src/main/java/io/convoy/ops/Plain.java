@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.kernels.Storage;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Layout;

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.graph.Channels;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.kernels.Access;
 import io.convoy.kernels.Kernels;
 import io.convoy.kernels.Storage;
@@ -66,7 +68,7 @@ final class TransposedGemm implements ProductMethod {
       product.run(
           queue,
           AddressTable.identity(
-              operation.input().plus(first * input.bytes()), input.pitch(), sets.depth(target)),
+              operation.input().plus(first * input.bytes()), input.stride(), sets.depth(target)),
           weights.packed(),
           rows * input.pixels(),
           Epilogue.plainArguments(operation.workspace(), spreadPitch));
@@ -77,7 +79,7 @@ final class TransposedGemm implements ProductMethod {
           table
               .gather(operation.workspace(), spreadPitch, sets.columns())
               .ints(pixels)
-              .then(epilogue.arguments(operation.output().plus(first * output.bytes()), weights)));
+              .then(epilogue.arguments(operation, (long) first * output.pixels(), weights)));
     }
   }
 

@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.graph.Window;
+
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Channels;
@@ -59,20 +61,20 @@ public final class WeightsReshape {
   }
 
   /** {@code [groups][tap][input][output]}, the order in which the device keeps activations. */
-  static DeviceBuffer forConvolution(Queue queue, Conv2d conv, Channels channels) {
-    int taps = conv.window().taps();
+  static DeviceBuffer forConvolution(Queue queue, Tensor weights, Window window, Channels channels) {
+    int taps = window.taps();
     int inputs = channels.inputsPerGroup();
     int outputs = channels.outputsPerGroup();
     Arguments order =
         new Arguments()
             .ints(inputs, taps)
             .ints(
-                conv.window().transposed()
+                window.transposed()
                     ? new int[] {taps, outputs * taps}
                     : new int[] {inputs * taps, taps});
     return reshape(
         queue,
-        conv.centredWeights(),
+        weights,
         null,
         Shape.of(channels.groups(), taps * inputs, outputs),
         order);

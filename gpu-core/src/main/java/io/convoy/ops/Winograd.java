@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import io.convoy.kernels.Access;
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Kernels;
@@ -113,7 +115,7 @@ final class Winograd implements Method {
               .ints(first, count)
               .region(products)
               .ints(tiling.productPitch())
-              .then(epilogue.arguments(operation.output(), weights)));
+              .then(epilogue.arguments(operation, 0, weights)));
     }
   }
 

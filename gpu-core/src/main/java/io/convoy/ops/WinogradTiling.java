@@ -69,13 +69,13 @@ record WinogradTiling(ConvProblem problem, Target target, WinogradForm down, Win
     return new Arguments()
         .region(input)
         .ints(
-            problem.input(target).pitch(),
+            problem.input(target).stride(),
             y.input(),
             x.input(),
             y.padBefore(),
             x.padBefore(),
             y.output(),
-            x.output());
+            x.output(), problem.input(target).pitch(), problem.output(target).pitch());
   }
 
   /** {@code program} is any that includes the transforms. */

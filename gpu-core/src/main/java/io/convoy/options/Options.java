@@ -24,7 +24,7 @@ import java.util.function.Function;
 
 /** A function's options. Each is declared by reading it; any other is an error. */
 public final class Options {
-  private static final Gson JSON = new GsonBuilder().setStrictness(Strictness.STRICT).create();
+  
 
   private final Map<String, String> given = new TreeMap<>();
   private final Set<String> known = new TreeSet<>();
@@ -43,15 +43,15 @@ public final class Options {
 
   /** Options whose paths are on the local file system. */
   public static Options of(Map<String, String> options) {
-    return new Options(
-        options,
-        path -> {
-          try {
-            return Files.readAllBytes(Path.of(path));
-          } catch (IOException e) {
-            throw new IllegalArgumentException("Cannot read '" + path + "': " + e, e);
-          }
-        });
+    return new Options(options, Options::readLocal);
+  }
+
+  public static byte[] readLocal(String path) {
+    try {
+      return Files.readAllBytes(Path.of(path));
+    } catch (IOException e) {
+      throw new IllegalArgumentException("Cannot read '" + path + "': " + e, e);
+    }
   }
 
   public Optional<String> text(String name) {
@@ -92,7 +92,17 @@ public final class Options {
   }
 
   public Optional<Float> number(String name) {
-    return text(name).map(value -> (float) numbers(name, value, "a number", false, 1)[0]);
+    return decimal(name).map(Double::floatValue);
+  }
+
+  public Optional<Double> decimal(String name) {
+    return text(name).map(value -> numbers(name, value, "a number", false, 1)[0]);
+  }
+
+  /** A JSON list of strings, or else one string as it is. */
+  public Optional<List<String>> strings(String name) {
+    return text(name)
+        .map(value -> value.startsWith("[") ? Arrays.stream(Json.parse(value, String[].class, name, "a JSON list of strings")).map(String::valueOf).toList() : List.of(value));
   }
 
   public Optional<Integer> integer(String name) {
@@ -162,7 +172,7 @@ public final class Options {
   /** Empty unless the text is a list of numbers. */
   private static double[] parse(String list) {
     try {
-      return JSON.fromJson(list, double[].class);
+      return Json.STRICT.fromJson(list, double[].class);
     } catch (JsonParseException | IllegalArgumentException e) {
       return new double[0];
     }

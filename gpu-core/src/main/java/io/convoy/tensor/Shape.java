@@ -1,5 +1,8 @@
 package io.convoy.tensor;
 
+import java.util.ArrayList;
+import java.util.stream.Stream;
+
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +25,33 @@ public record Shape(List<Integer> extents) implements Serializable {
 
   public int extent(int axis) {
     return extents.get(axis);
+  }
+
+  public Shape with(int axis, int extent) {
+    List<Integer> changed = new ArrayList<>(extents);
+    changed.set(axis, extent);
+    return new Shape(changed);
+  }
+
+  public Shape prepend(int extent) {
+    return new Shape(Stream.concat(Stream.of(extent), extents.stream()).toList());
+  }
+
+  /** The axes from {@code axis} on. */
+  public Shape from(int axis) {
+    return new Shape(extents.subList(axis, rank()));
+  }
+
+  public long sizeBefore(int axis) {
+    return new Shape(extents.subList(0, axis)).size();
+  }
+
+  public long sizeAfter(int axis) {
+    return from(axis + 1).size();
+  }
+
+  public boolean isKnown() {
+    return !extents.contains(UNKNOWN);
   }
 
   public int[] toArray() {

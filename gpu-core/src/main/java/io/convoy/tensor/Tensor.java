@@ -1,5 +1,7 @@
 package io.convoy.tensor;
 
+import java.util.List;
+
 import static io.convoy.tensor.Checks.require;
 
 import java.io.Serializable;
@@ -28,6 +30,10 @@ public final class Tensor implements Serializable {
     ByteBuffer data = allocate(ElementType.FLOAT32, shape, values.length);
     data.asFloatBuffer().put(values);
     return new Tensor(ElementType.FLOAT32, shape, data.array());
+  }
+
+  public static Tensor of(List<Float> values) {
+    return generate(Shape.of(values.size()), values::get);
   }
 
   public static Tensor ofInts(Shape shape, int... values) {
@@ -75,6 +81,12 @@ public final class Tensor implements Serializable {
 
   public DoubleStream values() {
     return IntStream.range(0, size()).mapToDouble(this::get);
+  }
+
+  /** Shares the elements. */
+  public Tensor reshaped(Shape other) {
+    require(other.size() == size(), "Invalid tensor: %s values do not fill the shape %s", size(), other);
+    return new Tensor(type, other, data);
   }
 
   public Tensor toFloat32() {

@@ -8,7 +8,7 @@ import io.convoy.ops.Boundary;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
 import io.convoy.ops.Convolution;
-import io.convoy.ops.Format;
+import io.convoy.tensor.Format;
 import io.convoy.ops.Operation;
 import io.convoy.ops.Plain;
 import io.convoy.ops.PreparedWeights;

@@ -74,7 +74,7 @@ class EngineTest {
       IntStream.range(0, 41).forEach(i -> add(crowded, i == 23 ? row : poison, 7, 7));
       alone.start();
       crowded.start();
-      assertThat(crowded.result(23).data()).isEqualTo(alone.result(0).data());
+      assertThat(crowded.results(23).get(0).data()).isEqualTo(alone.results(0).get(0).data());
     }
     assertThat(engine.preparations()).isOne();
   }
@@ -84,13 +84,13 @@ class EngineTest {
     double[] row = Numbers.gaussian(new Random(2), 5 * 4 * 4);
     try (Batch batch = engine.newBatch("conv", () -> GRAPH)) {
       assertThatThrownBy(
-              () -> batch.add(new RowFormat.OfTensor(TensorType.floats(4, 4, 4)), to -> {}))
+              () -> batch.add(List.of(new RowPart.OfTensor(TensorType.floats(4, 4, 4), to -> {}))))
           .hasMessageContaining("it has 4 channels");
       assertThat(add(batch, row, 4, 4)).isZero();
       batch.start();
       assertThat(
               Numbers.error(
-                  values(batch.result(0)), LAYER.apply(row, 4, 4, WEIGHTS, new double[24])))
+                  values(batch.results(0).get(0)), LAYER.apply(row, 4, 4, WEIGHTS, new double[24])))
           .isLessThan(1e-5);
     }
   }
@@ -101,7 +101,7 @@ class EngineTest {
       add(batch, new double[5 * 4 * 4], 4, 4);
       engine.close();
       batch.start();
-      assertThat(values(batch.result(0))).containsOnly(0);
+      assertThat(values(batch.results(0).get(0))).containsOnly(0);
       assertThat(context.allocatedBytes()).isPositive();
     }
   }
@@ -119,16 +119,14 @@ class EngineTest {
       }
       batch.start();
       return IntStream.range(0, 6)
-          .mapToDouble(i -> Numbers.error(values(batch.result(i)), expected.get(i)))
+          .mapToDouble(i -> Numbers.error(values(batch.results(i).get(0)), expected.get(i)))
           .max()
           .orElseThrow();
     }
   }
 
   private static int add(Batch batch, double[] row, int height, int width) {
-    return batch.add(
-        new RowFormat.OfTensor(TensorType.floats(5, height, width)),
-        to -> to.put(Numbers.tensor(row, row.length).bytes()));
+    return batch.add(List.of(new RowPart.OfTensor(TensorType.floats(5, height, width), to -> to.put(Numbers.tensor(row, row.length).bytes()))));
   }
 
   private static double[] values(Batch.Result result) {

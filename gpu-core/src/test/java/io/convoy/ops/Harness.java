@@ -1,5 +1,7 @@
 package io.convoy.ops;
 
+import io.convoy.tensor.Format;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.convoy.graph.Conv2d;

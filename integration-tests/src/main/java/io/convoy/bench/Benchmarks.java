@@ -20,9 +20,10 @@ public final class Benchmarks {
         switch (name) {
           case "layers" -> new LayerBenchmark(queue).run();
           case "choices" -> new ChoiceBenchmark(queue).run();
+          case "networks" -> new NetworkBenchmark(queue.context()).run();
           default ->
               throw new IllegalArgumentException(
-                  "Unknown benchmark '" + name + "': expected layers or choices");
+                  "Unknown benchmark '" + name + "': expected layers, choices or networks");
         }
       }
     }

@@ -1,5 +1,10 @@
 package io.convoy.it;
 
+import io.convoy.testing.OnnxBuilder;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.awt.image.BufferedImage;
@@ -43,6 +48,30 @@ class CommandLineTest {
         ImageIO.read(folder.resolve("out/edges/trip/_DSC0001.PNG.jpg").toFile()).getRaster();
     assertThat(edges.getSample(31, 17, 0)).isGreaterThan(200);
     assertThat(edges.getSample(10, 17, 0)).isLessThan(10);
+  }
+
+  @Test
+  void predictWritesLabelledRowsAndOverwritesNothingUnasked() throws Exception {
+    OnnxBuilder onnx = new OnnxBuilder();
+    onnx.write(folder.resolve("mean.onnx"), onnx.node("GlobalAveragePool", onnx.input("x", 1, 3, -1, -1)));
+    BufferedImage green = new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB);
+    green.setRGB(0, 0, 0x00C800);
+    ImageIO.write(green, "png", Files.createDirectories(folder.resolve("in")).resolve("leaf.png").toFile());
+    Files.writeString(folder.resolve("in/bad.jpg"), "no picture");
+    Files.writeString(folder.resolve("labels.txt"), "\uFEFFred\r\ngreen \r\nblue\r\n\r\n");
+    String command = "predict --model mean.onnx --preprocess none --input in --output out --format json --top-k 1 --labels labels.txt";
+
+    assertThat(Launch.convoy(folder, command.split(" ")).output()).contains("convoy: Cannot read the image", "bad.jpg");
+    assertThat(Launch.convoy(folder, (command + " --option on_error=null").split(" ")).output()).contains("Wrote 2 rows, 1 of them null");
+    assertThat(Launch.convoy(folder, command.split(" ")).output()).contains("Add --overwrite");
+
+    List<String> lines = new ArrayList<>();
+    for (File part : folder.resolve("out").toFile().listFiles((parent, name) -> name.startsWith("part-"))) {
+      lines.addAll(Files.readAllLines(part.toPath()));
+    }
+    assertThat(lines)
+        .containsExactlyInAnyOrder(
+            "{\"path\":\"bad.jpg\",\"prediction\":null}", "{\"path\":\"leaf.png\",\"prediction\":[{\"index\":1,\"label\":\"green\",\"score\":200.0}]}");
   }
 
   @Test

@@ -3,10 +3,11 @@ package io.convoy.kernels;
 /**
  * The part of {@code epilogue.cl} that is fixed when a program is built.
  *
+ * @param residual whether the formula reads a second tensor
  * @param ragged whether the output may have padding lanes to zero
  */
 public record EpilogueKind(
-    ActivationFunction activation, Requantization requantization, boolean ragged) {
+    ActivationFunction activation, Requantization requantization, Formula formula, boolean residual, boolean ragged) {
   /** How an integer sum is brought to the output's scale. */
   public enum Requantization {
     NONE,

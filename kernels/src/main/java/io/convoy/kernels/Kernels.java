@@ -91,12 +91,8 @@ public final class Kernels {
         .with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
   }
 
-  public static KernelSource quantize(Access access) {
-    return KernelSource.of("tensor/rescale.cl", access).with("QUANTIZE", true);
-  }
-
-  public static KernelSource scale(Access access) {
-    return KernelSource.of("tensor/rescale.cl", access).with("QUANTIZE", false);
+  public static KernelSource preprocess(Access access) {
+    return KernelSource.of("image/preprocess.cl", access);
   }
 
   private static KernelSource withForm(KernelSource source, String axis, WinogradForm form) {

@@ -46,9 +46,25 @@ public final class Convoy {
     return functions.call_function("convoy_dequantize", input);
   }
 
-  /** Runs a model on each row. Everything between its layers stays on the device. */
+  /**
+   * Runs a model on each row. The result is an array where only its first axis can exceed 1, and
+   * otherwise a tensor; several outputs give a struct of those.
+   */
   public static Column predict(Column input, Model model) {
-    return functions.call_function(
-        "convoy_predict", input, model.column(), model.settings().column());
+    return functions.call_function("convoy_predict", input, model.column(), model.settings().column());
+  }
+
+  /** The {@code k} highest scores, as {@code array<struct<index, label, score>>}. */
+  public static Column topK(Column scores, int k) {
+    return topK(scores, k, TopKOptions.DEFAULTS);
+  }
+
+  public static Column topK(Column scores, int k, TopKOptions options) {
+    return functions.call_function("convoy_top_k", scores, functions.lit(k), options.settings().column());
+  }
+
+  /** The names and shapes of an ONNX model's inputs, outputs and other tensors. */
+  public static Column modelInfo(Model model) {
+    return functions.call_function("convoy_model_info", model.column());
   }
 }

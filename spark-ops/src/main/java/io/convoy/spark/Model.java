@@ -1,5 +1,8 @@
 package io.convoy.spark;
 
+import io.convoy.options.Json;
+import java.util.function.Supplier;
+
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Precision;
@@ -29,12 +32,26 @@ public final class Model implements Serializable {
     }
   }
 
-  private final List<Layer> layers;
+  /** Makes the SQL function's argument. */
+  private interface Source extends Supplier<Column>, Serializable {}
+
+  private final Source source;
   private final OptionMap settings;
 
-  private Model(List<Layer> layers, OptionMap settings) {
-    this.layers = layers;
+  private Model(Source source, OptionMap settings) {
+    this.source = source;
     this.settings = settings;
+  }
+
+  /** An ONNX file on any Hadoop file system. It is read when a query is analysed. */
+  public static Model load(String path) {
+    return new Model(() -> functions.lit(path), OptionMap.EMPTY);
+  }
+
+  /** The bytes of an ONNX file. */
+  public static Model of(byte[] onnx) {
+    byte[] copy = onnx.clone();
+    return new Model(() -> functions.lit(copy), OptionMap.EMPTY);
   }
 
   public static Builder builder() {
@@ -44,6 +61,21 @@ public final class Model implements Serializable {
   /** Required for a column of images. */
   public Model withPreprocess(Preprocess preprocess) {
     return with("preprocess", preprocess);
+  }
+
+  /** Ends an ONNX model at any of its named tensors. */
+  public Model withOutput(String... names) {
+    return with("output", Json.of(List.of(names)));
+  }
+
+  /** Averages each result over its positions, leaving one value for each channel. */
+  public Model withAveragePool() {
+    return with("pool", "avg");
+  }
+
+  /** Scales each result to a length of 1. */
+  public Model withL2Normalize() {
+    return with("normalize", "l2");
   }
 
   /** The precision of every layer that does not set its own. */
@@ -61,7 +93,7 @@ public final class Model implements Serializable {
   }
 
   Column column() {
-    return functions.array(layers.stream().map(Layer::column).toArray(Column[]::new));
+    return source.get();
   }
 
   OptionMap settings() {
@@ -69,7 +101,7 @@ public final class Model implements Serializable {
   }
 
   private Model with(String name, Object value) {
-    return new Model(layers, settings.with(name, value));
+    return new Model(source, settings.with(name, value));
   }
 
   /** Stacks layers, each of which takes the result of the one before. */
@@ -92,7 +124,8 @@ public final class Model implements Serializable {
 
     public Model build() {
       require(!layers.isEmpty(), "Invalid model: it has no layers");
-      return new Model(List.copyOf(layers), OptionMap.EMPTY);
+      List<Layer> stack = List.copyOf(layers);
+      return new Model(() -> functions.array(stack.stream().map(Layer::column).toArray(Column[]::new)), OptionMap.EMPTY);
     }
   }
 }

@@ -78,7 +78,7 @@ class ErrorsTest extends SparkTest {
     assertThatThrownBy(
             () -> spark.sql("SELECT X'00' AS image").select(Convoy.predict(col("image"), model)))
         .isInstanceOf(AnalysisException.class)
-        .hasMessageContainingAll("Missing option preprocess", "none");
+        .hasMessageContainingAll("Missing option preprocess", "imagenet, none");
   }
 
   @Test

@@ -59,7 +59,11 @@ abstract class SparkTest {
   }
 
   static double[] data(Row tensor) {
-    return tensor.<Float>getList(1).stream().mapToDouble(Float::doubleValue).toArray();
+    return floats(tensor, 1);
+  }
+
+  static double[] floats(Row row, int field) {
+    return row.<Float>getList(field).stream().mapToDouble(Float::doubleValue).toArray();
   }
 
   static List<Integer> shape(Row tensor) {

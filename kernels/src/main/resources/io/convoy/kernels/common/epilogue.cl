@@ -7,10 +7,16 @@
 // ACTIVATION    a function of activations.cl
 // REQUANTIZE    one of the three below
 // RAGGED        the output may have padding lanes
+// FORMULA       optional: see formula.cl. x0 is the activated sum and x1 the residual
+// RESIDUAL      the formula reads a second tensor, which is stored like the output
 
 #include "common/vectors.cl"
 
 #include "common/activations.cl"
+
+#ifdef FORMULA
+#include "common/formula.cl"
+#endif
 
 #define REQUANTIZE_NONE 0
 #define REQUANTIZE_FIXED_POINT 1
@@ -27,11 +33,11 @@ typedef intv totalv;
 #endif
 
 // `bias` may be null. For every LANES channels, `scaling` holds their multipliers, then their right
-// shifts; it is null unless the output is quantised.
+// shifts; for a float output it holds the formula's constants instead.
 #define EPILOGUE_PARAMETERS \
   REGION(output), const int output_pitch, const int output_channels, \
       __global const total_t *restrict bias, __global const int *restrict scaling, \
-      const float activation_a, const float activation_b
+      const float activation_a, const float activation_b, REGION(residual), const int residual_pitch
 
 typedef struct {
   __global output_t *output;
@@ -39,6 +45,8 @@ typedef struct {
   __global const total_t *bias;
   __global const int *scaling;
   float a, b;
+  __global const output_t *residual;
+  int residual_pitch;
 } Epilogue;
 
 #define EPILOGUE_FROM_PARAMETERS \
@@ -47,8 +55,7 @@ typedef struct {
    output_channels, \
    bias, \
    scaling, \
-   activation_a, \
-   activation_b}
+   activation_a, activation_b, START_OF(residual, output_t), residual_pitch }
 
 INLINE totalv bias_at(const Epilogue *e, const int channel) {
   return e->bias ? *(__global const totalv *)(e->bias + channel) : (totalv)0;
@@ -71,12 +78,28 @@ INLINE floatv requantize(const Epilogue *e, const totalv total, const int channe
 #endif
 }
 
+INLINE floatv residual_at(const Epilogue *e, const int pixel, const int channel) {
+#if RESIDUAL
+  __global const char *from = offset_by(e->residual + channel, pixel, e->residual_pitch * sizeof(output_t));
+  return OUTPUT_HALF ? widen(*(__global const halfv_bits *)from) : *(__global const floatv *)from;
+#else
+  return 0.0f;
+#endif
+}
+
 // Stores LANES channels of one pixel. `total` includes the bias.
-INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const int channel) {
+INLINE void finish_with(const Epilogue *e, const totalv total, const floatv residual, const int pixel, const int channel) {
   floatv value = ACTIVATION(requantize(e, total, channel), e->a, e->b);
+#ifdef FORMULA
+  value = formula((__global const float *)e->scaling, value, residual, 0.0f, 0.0f, 0.0f, 0.0f);
+#endif
   if (RAGGED && channel + LANES > e->channels) {
     value = zero_padding_lanes(value, channel, e->channels);
   }
   store_output(value, (__global output_t *)offset_by(e->output + channel, pixel,
                                                      e->pitch * sizeof(output_t)));
+}
+
+INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const int channel) {
+  finish_with(e, total, residual_at(e, pixel, channel), pixel, channel);
 }

@@ -8,11 +8,11 @@
 
 __kernel WORK_GROUP(64) void transform_input(TILING_PARAMETERS, CHUNK_PARAMETERS) {
   const Tiling tiling = TILING_FROM_PARAMETERS;
-  const uint id = get_global_id(0), vectors = input_pitch / LANES;
+  const uint id = get_global_id(0), vectors = input_lanes / LANES;
   const int tile = id / vectors, channel = id % vectors * LANES;
   if (tile < tiles) {
     transform_patch(&tiling, corner_of(&tiling, first_tile + tile), channel,
-                    START_OF(points, float) + (long)tile * tile_pitch + channel, input_pitch);
+                    START_OF(points, float) + (long)tile * tile_pitch + channel, input_lanes);
   }
 }
 
@@ -20,10 +20,10 @@ __kernel WORK_GROUP(64) void transform_output(TILING_PARAMETERS, CHUNK_PARAMETER
                                               EPILOGUE_PARAMETERS) {
   const Tiling tiling = TILING_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
-  const uint id = get_global_id(0), vectors = output_pitch / LANES;
+  const uint id = get_global_id(0), vectors = output_lanes / LANES;
   const int tile = id / vectors, channel = id % vectors * LANES;
   if (tile < tiles) {
     finish_tile(&tiling, &epilogue, corner_of(&tiling, first_tile + tile), channel,
-                START_OF(points, float) + (long)tile * tile_pitch + channel, output_pitch);
+                START_OF(points, float) + (long)tile * tile_pitch + channel, output_lanes);
   }
 }

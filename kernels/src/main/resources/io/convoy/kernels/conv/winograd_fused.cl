@@ -13,7 +13,7 @@ __kernel WORK_GROUP(1) void convolve(TILING_PARAMETERS, __global const simd *res
                                      const int product_pitch, EPILOGUE_PARAMETERS) {
   const Tiling tiling = TILING_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
-  const Gather rows = {0, 0, 0, 1, 1, 1, 1, 1, input_pitch};
+  const Gather rows = {0, 0, 0, 1, 1, 1, 1, 1, input_lanes};
   const long worker = get_group_id(0), workers = get_num_groups(0);
   __global float *patches =
       START_OF(workspace, float) + worker * block * (patch_pitch + product_pitch);
@@ -24,24 +24,24 @@ __kernel WORK_GROUP(1) void convolve(TILING_PARAMETERS, __global const simd *res
     const int count = min(block, end - first);
     for (int i = 0; i < count; i++) {
       const Corner corner = corner_of(&tiling, first + i);
-      for (int channel = 0; channel < input_pitch; channel += LANES) {
-        transform_patch(&tiling, corner, channel, patches + i * patch_pitch + channel, input_pitch);
+      for (int channel = 0; channel < input_lanes; channel += LANES) {
+        transform_patch(&tiling, corner, channel, patches + i * patch_pitch + channel, input_lanes);
       }
     }
 
     __global const simd *panel = weights;
     for (int point = 0; point < POINTS_Y * POINTS_X; point++) {
-      for (int p = 0; p < panels; p++, panel += input_pitch * REGISTERS) {
+      for (int p = 0; p < panels; p++, panel += input_lanes * REGISTERS) {
         for (int m = 0; m < count; m += TILE_M) {
           Window windows[TILE_M];
           UNROLL for (int i = 0; i < TILE_M; i++) {
             windows[i] = window_of(&rows, min(m + i, count - 1));
           }
           simd totals[TILE_M][REGISTERS];
-          multiply_tile(&rows, windows, patches + point * input_pitch, patch_pitch, panel, totals);
-          __global float *to = products + m * product_pitch + point * output_pitch + p * TILE_N;
+          multiply_tile(&rows, windows, patches + point * input_lanes, patch_pitch, panel, totals);
+          __global float *to = products + m * product_pitch + point * output_lanes + p * TILE_N;
           UNROLL for (int n = 0; n < TILE_N; n += LANES) {
-            if (p * TILE_N + n < output_pitch) {
+            if (p * TILE_N + n < output_lanes) {
               UNROLL for (int i = 0; i < TILE_M; i++) {
                 *(__global floatv *)(to + i * product_pitch + n) =
                     *(floatv *)((float *)totals[i] + n);
@@ -54,9 +54,9 @@ __kernel WORK_GROUP(1) void convolve(TILING_PARAMETERS, __global const simd *res
 
     for (int i = 0; i < count; i++) {
       const Corner corner = corner_of(&tiling, first + i);
-      for (int channel = 0; channel < output_pitch; channel += LANES) {
+      for (int channel = 0; channel < output_lanes; channel += LANES) {
         finish_tile(&tiling, &epilogue, corner, channel, products + i * product_pitch + channel,
-                    output_pitch);
+                    output_lanes);
       }
     }
   }

@@ -137,21 +137,36 @@ INLINE void multiply_step(Sums sums, const uint4 fragments[4][SLABS], const uint
   commit_products();
 }
 
+#define PASS_WIDTH (TILE_N < 128 / SLABS ? TILE_N : 128 / SLABS)
+
 INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2],
                        const int first_row, const int rows, const int first_channel,
                        const int width) {
   const int lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
-  UNROLL for (int n = 0; n < TILE_N; n += 4 * LANES) {
-    const int column = n + lane % 4 * LANES;
-    if (column >= width) { break; }
-    const totalv bias = bias_at(e, first_channel + column);
-    UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
-      total_t lanes[LANES];
-      UNROLL for (int i = 0; i < LANES; i++) {
-        lanes[i] = totals[strip / 2][n / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
+  const int top = first_row + warp * SLABS * 16 + lane / 4, left = lane % 4 * LANES;
+  UNROLL for (int pass = 0; pass < TILE_N; pass += PASS_WIDTH) {
+    // Requested together, because a load behind each store would wait out its latency alone.
+    floatv residuals[PASS_WIDTH / (4 * LANES)][2 * SLABS];
+    UNROLL for (int n = 0; n < PASS_WIDTH; n += 4 * LANES) {
+      UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
+        residuals[n / (4 * LANES)][strip] = residual_at(e, min(top + strip * 8, rows - 1), first_channel + min(pass + n + left, width - LANES));
       }
-      const int row = first_row + warp * SLABS * 16 + strip * 8 + lane / 4;
-      if (row < rows) { finish(e, vloadv(0, lanes) + bias, row, first_channel + column); }
+    }
+    UNROLL for (int n = 0; n < PASS_WIDTH; n += 4 * LANES) {
+      const int channel = first_channel + pass + n + left;
+      if (pass + n + left >= width) {
+        return;
+      }
+      const totalv bias = bias_at(e, channel);
+      UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
+        total_t lanes[LANES];
+        UNROLL for (int i = 0; i < LANES; i++) {
+          lanes[i] = totals[strip / 2][(pass + n) / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
+        }
+        if (top + strip * 8 < rows) {
+          finish_with(e, vloadv(0, lanes) + bias, residuals[n / (4 * LANES)][strip], top + strip * 8, channel);
+        }
+      }
     }
   }
 }

@@ -19,10 +19,10 @@ abstract class Command implements Callable<Integer> {
           "auto (the default), gpu, cpu, a number from `convoy devices`, or part of a name.")
   String device = "auto";
 
-  abstract void run(PrintWriter out) throws IOException;
+  abstract void run(PrintWriter out) throws IOException, InterruptedException;
 
   @Override
-  public final Integer call() throws IOException {
+  public final Integer call() throws IOException, InterruptedException {
     PrintWriter out = spec.commandLine().getOut();
     run(out);
     out.flush();

@@ -25,8 +25,7 @@ import picocli.CommandLine;
     description =
         "Finds the edges in a folder of photos on local Spark, and draws a contact sheet.")
 final class DemoCommand extends Command {
-  private static final Pattern PHOTO =
-      Pattern.compile("(?i)[^.].*\\.(jpe?g|png|tiff?|bmp|gif|webp|hei[cf]|avif)");
+  
   private static final int ON_SHEET = 12;
 
   @CommandLine.Parameters(
@@ -46,13 +45,14 @@ final class DemoCommand extends Command {
     Path results = output.toAbsolutePath().normalize().resolve("edges");
     Path folder =
         photoFolder != null ? photoFolder : SamplePictures.drawInto(output.resolve("samples"));
-    List<String> names = photosIn(folder, output.toAbsolutePath().normalize());
+    PhotoFolder photos = PhotoFolder.list(folder, output);
+    List<String> names = photos.names();
     out.println("Device: " + Device.choose(device));
     try (EdgeJob job = new EdgeJob(device)) {
       long start = System.nanoTime();
       List<String> done;
       try (ProgressBar progress = new ProgressBar(out, names.size())) {
-        done = job.run(folder.toAbsolutePath().toString(), names, results.toString());
+        done = job.run(photos, results.toString());
       }
       double seconds = (System.nanoTime() - start) * 1e-9;
       out.printf(
@@ -80,24 +80,7 @@ final class DemoCommand extends Command {
     }
   }
 
-  private List<String> photosIn(Path folder, Path ownOutput) throws IOException {
-    require(Files.isDirectory(folder), "Cannot find the folder %s", folder);
-    Path root = folder.toRealPath();
-    try (Stream<Path> files = Files.walk(root)) {
-      List<String> names =
-          files
-              .filter(
-                  file ->
-                      Files.isRegularFile(file)
-                          && PHOTO.matcher(file.getFileName().toString()).matches())
-              .filter(file -> root.startsWith(ownOutput) || !file.startsWith(ownOutput))
-              .map(file -> root.relativize(file).toString())
-              .sorted()
-              .toList();
-      require(!names.isEmpty(), "Cannot find any photos in %s", folder);
-      return names;
-    }
-  }
+  
 
   private static String whySkipped(Path file) {
     try {

@@ -23,33 +23,16 @@ final class EdgeJob implements AutoCloseable {
   private final SparkSession spark;
 
   EdgeJob(String device) {
-    spark =
-        SparkSession.builder()
-            .appName("Convoy demo")
-            .master("local[*]")
-            .config("spark.plugins", ConvoyPlugin.class.getName())
-            .config("spark.ui.enabled", false)
-            .config("spark.driver.host", "localhost")
-            .config(Settings.DEVICE, device)
-            .getOrCreate();
+    spark = Sessions.start(device);
   }
 
   /** Returns the names of the photos that have a result, in order. */
-  List<String> run(String folder, List<String> names, String results) {
-    // Spark's own file sources would pass over empty files and names such as _DSC0001.JPG.
-    Dataset<Row> photos =
-        spark
-            .createDataset(names, Encoders.STRING())
-            .map(
-                (MapFunction<String, Tuple2<String, byte[]>>)
-                    name -> new Tuple2<>(name, Files.readAllBytes(Path.of(folder, name))),
-                Encoders.tuple(Encoders.STRING(), Encoders.BINARY()))
-            .toDF("name", "content");
-    return photos
+  List<String> run(PhotoFolder folder, String results) {
+    return Sessions.read(spark, folder)
         .withColumn(
             "edges",
             Convoy.predict(functions.col("content"), EdgeModel.create().withOnError(OnError.NULL)))
-        .select("name", "edges.shape", "edges.data")
+        .select("path", "edges.shape", "edges.data")
         .queryExecution()
         .toRdd()
         .toJavaRDD()

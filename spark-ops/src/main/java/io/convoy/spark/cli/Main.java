@@ -8,7 +8,7 @@ import picocli.CommandLine;
     name = "convoy",
     description = "Convolutions for Apache Spark, on OpenCL.",
     subcommands = {
-      DemoCommand.class,
+      DemoCommand.class, PredictCommand.class,
       DevicesCommand.class,
       ExplainCommand.class,
       TuneCommand.class

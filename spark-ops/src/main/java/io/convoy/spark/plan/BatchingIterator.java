@@ -106,7 +106,7 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     Object result =
         row.index == NO_RESULT
             ? null
-            : job.program.output().toValue(draining.batch().result(row.index), this::resultMemory);
+            : job.program.output().toValue(draining.batch().results(row.index), this::resultMemory);
     row.file.makeCurrent();
     job.metrics.rows().add(1);
     return joined.apply(row.kept, new GenericInternalRow(new Object[] {result}));
@@ -152,7 +152,7 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     if (!row.isNullAt(job.inputAt)) {
       Object value = row.get(job.inputAt, job.inputType);
       try {
-        index = job.program.input().addTo(lane.batch(), value, decoder);
+        index = lane.batch().add(job.program.input().read(value, decoder));
       } catch (BadInputException e) {
         job.metrics.badRows().add(1);
         failure = job.program.nullsBadRows() ? null : job.program.describe(e, value);

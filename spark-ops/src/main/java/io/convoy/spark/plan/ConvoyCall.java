@@ -11,7 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
@@ -25,29 +25,26 @@ import scala.collection.immutable.Seq;
  * <p>It is marked {@link Unevaluable}, although it can be evaluated, because that is what stops the
  * optimiser from running it on the driver over {@code VALUES} and local DataFrames.
  */
-public final class ConvoyCall extends Expression
-    implements Unevaluable, CodegenFallback, Serializable {
+public final class ConvoyCall extends JavaExpression implements Unevaluable {
   private static final long serialVersionUID = 1L;
 
-  private final Expression child;
   private final String name;
   private final Program program;
 
   public ConvoyCall(Expression child, String name, Program program) {
-    this.child = child;
+    super(child);
     this.name = name;
     this.program = program;
   }
 
-  public Expression child() {
-    return child;
-  }
+  
 
   public Program program() {
     return program;
   }
 
-  ConvoyCall over(Expression input) {
+  @Override
+  protected ConvoyCall over(Expression input) {
     return new ConvoyCall(input, name, program);
   }
 
@@ -74,9 +71,9 @@ public final class ConvoyCall extends Expression
     }
     try (Batch batch = program.newBatch()) {
       int index =
-          program.input().addTo(batch, value, new ImageDecoder(Settings.ofSession().maxPixels()));
+          batch.add(program.input().read(value, new ImageDecoder(Settings.ofSession().maxPixels())));
       batch.start();
-      return program.output().toValue(batch.result(index), byte[]::new);
+      return program.output().toValue(batch.results(index), byte[]::new);
     } catch (BadInputException e) {
       if (program.nullsBadRows()) {
         return null;
@@ -85,10 +82,7 @@ public final class ConvoyCall extends Expression
     }
   }
 
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode code) {
-    return CodegenFallback.super.doGenCode(context, code);
-  }
+  
 
   /** From Spark 4.2 on, this keeps the optimiser from copying the call into filters. */
   @SuppressWarnings("MissingOverride")
@@ -122,42 +116,7 @@ public final class ConvoyCall extends Expression
   }
 
   @Override
-  public Seq<Expression> children() {
-    return Seqs.of(List.of(child));
-  }
-
-  @Override
-  public Expression withNewChildrenInternal(IndexedSeq<Expression> children) {
-    return over(children.head());
-  }
-
-  @Override
-  public int productArity() {
-    return fields().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return fields().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof ConvoyCall;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof ConvoyCall call && call.fields().equals(fields());
-  }
-
-  @Override
-  public int hashCode() {
-    return fields().hashCode();
-  }
-
-  /** The constructor's arguments, from which Catalyst makes copies. */
-  private List<Object> fields() {
+  protected List<Object> fields() {
     return List.of(child, name, program);
   }
 }

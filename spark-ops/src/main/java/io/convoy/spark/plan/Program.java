@@ -27,7 +27,7 @@ public record Program(
 
   /** Whether {@code outer}, which takes this program's result, can run as part of it. */
   public boolean joins(@Nullable OnError outer) {
-    return output != Output.VALUES && (onError == null || onError == outer);
+    return output.isTensor() && (onError == null || onError == outer);
   }
 
   public Program then(List<GraphHandle> more, Output newOutput, @Nullable OnError outer) {

@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.Layout;
@@ -26,13 +29,13 @@ record EncodedImage() implements Input {
   }
 
   @Override
-  public List<TensorType> possibleTypes(Layout imageLayout) {
-    return List.of(new TensorType(imageLayout.shape(3, Shape.UNKNOWN, Shape.UNKNOWN), null));
+  public List<List<TensorType>> possibleTypes(Graph graph) {
+    return List.of(List.of(graph.imageType()));
   }
 
   @Override
-  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
-    return batch.add(decoder.decode((byte[]) value));
+  public List<RowPart> read(Object value, ImageDecoder decoder) {
+    return List.of(new RowPart.OfImage(decoder.decode((byte[]) value)));
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.engine.Batch;
@@ -37,21 +40,19 @@ record FlatValues(Shape shape, boolean vector) implements Input {
   }
 
   @Override
-  public List<TensorType> possibleTypes(Layout imageLayout) {
-    return List.of(new TensorType(shape, null));
+  public List<List<TensorType>> possibleTypes(Graph graph) {
+    return List.of(List.of(new TensorType(shape, null)));
   }
 
   @Override
-  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+  public List<RowPart> read(Object value, ImageDecoder decoder) {
     if (!vector) {
-      return SparkArrays.addFloats(batch, shape, (ArrayData) value);
+      return SparkArrays.floatsPart( shape, (ArrayData) value);
     }
     InternalRow row = (InternalRow) value;
     ArrayData values = row.getArray(VALUES);
     ArrayData indices = row.isNullAt(INDICES) ? null : row.getArray(INDICES);
-    return batch.add(
-        SparkArrays.formatHolding(
-            new TensorType(shape, null), indices == null ? values.numElements() : row.getInt(SIZE)),
+    return SparkArrays.part(new TensorType(shape, null), indices == null ? values.numElements() : row.getInt(SIZE),
         to -> {
           if (indices != null) {
             to.put(new byte[to.remaining()]);

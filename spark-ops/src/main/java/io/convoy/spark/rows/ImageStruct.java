@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.image.PixelOrder;
@@ -36,12 +39,12 @@ record ImageStruct(Fields fields, int originAt) implements Input {
   }
 
   @Override
-  public List<TensorType> possibleTypes(Layout imageLayout) {
-    return new EncodedImage().possibleTypes(imageLayout);
+  public List<List<TensorType>> possibleTypes(Graph graph) {
+    return List.of(List.of(graph.imageType()));
   }
 
   @Override
-  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+  public List<RowPart> read(Object value, ImageDecoder decoder) {
     int channels = (Integer) fields.get(value, "nChannels");
     PixelOrder order =
         switch (channels) {
@@ -55,12 +58,7 @@ record ImageStruct(Fields fields, int originAt) implements Input {
               throw new BadInputException(
                   "Invalid image: it has " + channels + " channels, not 1, 3 or 4");
         };
-    return batch.add(
-        new Pixels(
-            (Integer) fields.get(value, "height"),
-            (Integer) fields.get(value, "width"),
-            order,
-            (byte[]) fields.get(value, "data")));
+    return List.of(new RowPart.OfImage(new Pixels((Integer) fields.get(value, "height"), (Integer) fields.get(value, "width"), order, (byte[]) fields.get(value, "data"))));
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.engine.Batch;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How to read one kind of input column. */
 public sealed interface Input extends Serializable
-    permits EncodedImage, ImageStruct, TensorStruct, QuantizedStruct, NestedArrays, FlatValues {
+    permits EncodedImage, ImageStruct, TensorStruct, QuantizedStruct, NestedArrays, FlatValues, SeveralInputs {
 
   /**
    * The reader for a column's type.
@@ -49,15 +52,15 @@ public sealed interface Input extends Serializable
   /** The type that the column is cast to first, such as floats in place of doubles. */
   DataType castFrom(DataType type);
 
-  /** What is known of the rows before any is seen. They are of one of these types. */
-  List<TensorType> possibleTypes(Layout imageLayout);
+  /** What is known of the rows before any is seen. Each list is one possibility. */
+  List<List<TensorType>> possibleTypes(Graph graph);
 
   /**
-   * Adds a value that is not null, and returns its number in the batch.
+   * Reads a value that is not null, which must stay as it is until the parts are in a batch.
    *
-   * @throws BadInputException if the value is unreadable, or the graph cannot take it
+   * @throws BadInputException if the value is unreadable
    */
-  int addTo(Batch batch, Object value, ImageDecoder decoder);
+  List<RowPart> read(Object value, ImageDecoder decoder);
 
   default boolean isImage() {
     return false;

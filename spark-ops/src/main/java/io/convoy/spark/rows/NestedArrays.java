@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import static io.convoy.tensor.Checks.requireInput;
 
 import io.convoy.engine.Batch;
@@ -43,16 +46,14 @@ public record NestedArrays(int rank) implements Input {
   }
 
   @Override
-  public List<TensorType> possibleTypes(Layout imageLayout) {
-    return List.of(new TensorType(new Shape(Collections.nCopies(rank, Shape.UNKNOWN)), null));
+  public List<List<TensorType>> possibleTypes(Graph graph) {
+    return List.of(List.of(new TensorType(new Shape(Collections.nCopies(rank, Shape.UNKNOWN)), null)));
   }
 
   @Override
-  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+  public List<RowPart> read(Object value, ImageDecoder decoder) {
     Shape shape = shapeOf((ArrayData) value);
-    return batch.add(
-        new RowFormat.OfTensor(new TensorType(shape, null)),
-        to -> visit((ArrayData) value, shape, 0, row -> SparkArrays.copyFloats(row, to)));
+    return List.of(new RowPart.OfTensor(new TensorType(shape, null), to -> visit((ArrayData) value, shape, 0, row -> SparkArrays.copyFloats(row, to))));
   }
 
   /** A constant that was cast by {@link #castFrom}, as a tensor on the heap. */

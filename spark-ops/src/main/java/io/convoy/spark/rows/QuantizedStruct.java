@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.BadInputException;
@@ -30,14 +33,12 @@ record QuantizedStruct(Fields fields) implements Input {
   }
 
   @Override
-  public List<TensorType> possibleTypes(Layout imageLayout) {
-    return Stream.of(ElementType.UINT8, ElementType.INT8)
-        .map(element -> new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0)))
-        .toList();
+  public List<List<TensorType>> possibleTypes(Graph graph) {
+    return Stream.of(ElementType.UINT8, ElementType.INT8).map(element -> List.of(new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0)))).toList();
   }
 
   @Override
-  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
+  public List<RowPart> read(Object value, ImageDecoder decoder) {
     ElementType element =
         switch (fields.get(value, "dtype").toString()) {
           case "uint8" -> ElementType.UINT8;
@@ -50,6 +51,6 @@ record QuantizedStruct(Fields fields) implements Input {
     byte[] data = (byte[]) fields.get(value, "data");
     TensorType type =
         new TensorType(SparkArrays.shape((ArrayData) fields.get(value, "shape")), quantization);
-    return batch.add(SparkArrays.formatHolding(type, data.length), to -> to.put(data));
+    return SparkArrays.part(type, data.length, to -> to.put(data));
   }
 }

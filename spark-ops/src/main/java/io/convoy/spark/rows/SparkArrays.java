@@ -1,5 +1,9 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import java.util.List;
+import java.util.function.Consumer;
+
 import static io.convoy.kernels.Ints.ceilDiv;
 import static io.convoy.kernels.Ints.roundUp;
 import static io.convoy.tensor.Checks.requireInput;
@@ -24,21 +28,14 @@ final class SparkArrays {
     return Shape.of(extents.toIntArray());
   }
 
-  static RowFormat formatHolding(TensorType type, int elements) {
-    RowFormat format = new RowFormat.OfTensor(type);
-    requireInput(
-        type.shape().size() == elements,
-        "Invalid input: shape %s needs %s values, but there are %s",
-        type.shape(),
-        type.shape().size(),
-        elements);
-    return format;
+  /** A tensor whose writer has {@code elements} to give. */
+  static List<RowPart> part(TensorType type, int elements, Consumer<ByteBuffer> writer) {
+    requireInput(type.shape().size() == elements, "Invalid input: shape %s needs %s values, but there are %s", type.shape(), type.shape().size(), elements);
+    return List.of(new RowPart.OfTensor(type, writer));
   }
 
-  static int addFloats(Batch batch, Shape shape, ArrayData values) {
-    return batch.add(
-        formatHolding(new TensorType(shape, null), values.numElements()),
-        to -> copyFloats(values, to));
+  static List<RowPart> floatsPart(Shape shape, ArrayData values) {
+    return part(new TensorType(shape, null), values.numElements(), to -> copyFloats(values, to));
   }
 
   static void copyFloats(ArrayData values, ByteBuffer to) {

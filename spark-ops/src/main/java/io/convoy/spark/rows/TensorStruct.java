@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+
 import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.Layout;
@@ -26,14 +29,13 @@ record TensorStruct(Fields fields) implements Input {
   }
 
   @Override
-  public List<TensorType> possibleTypes(Layout imageLayout) {
-    return List.of(new TensorType(ANY_IMAGE, null));
+  public List<List<TensorType>> possibleTypes(Graph graph) {
+    return List.of(List.of(new TensorType(ANY_IMAGE, null)));
   }
 
   @Override
-  public int addTo(Batch batch, Object value, ImageDecoder decoder) {
-    return SparkArrays.addFloats(
-        batch,
+  public List<RowPart> read(Object value, ImageDecoder decoder) {
+    return SparkArrays.floatsPart(
         SparkArrays.shape((ArrayData) fields.get(value, "shape")),
         (ArrayData) fields.get(value, "data"));
   }

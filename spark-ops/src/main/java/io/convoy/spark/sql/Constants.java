@@ -1,5 +1,9 @@
 package io.convoy.spark.sql;
 
+import io.convoy.onnx.OnnxModel;
+import io.convoy.options.Options;
+import org.jspecify.annotations.Nullable;
+
 import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
@@ -50,7 +54,30 @@ record Constants(SparkSession session) {
   }
 
   byte[] file(String path) {
-    return new HadoopFiles(session.sessionState().newHadoopConf()).read(path);
+    return files().read(path);
+  }
+
+  /** From its path or its bytes. */
+  OnnxModel onnx(Expression expression) {
+    Object value = value(expression, "model");
+    if (value instanceof byte[] bytes) {
+      return OnnxModel.read(
+          bytes,
+          name -> {
+            throw new IllegalArgumentException("Invalid model: its weights are in the file '" + name + "', so give its path rather than its bytes");
+          });
+    }
+    require(expression.dataType() instanceof StringType, "Invalid model of type %s: expected the path or the bytes of an ONNX file", expression.dataType().simpleString());
+    HadoopFiles files = files();
+    return OnnxModel.read(files.read(value.toString()), name -> files.readBeside(value.toString(), name));
+  }
+
+  Options options(@Nullable Expression map) {
+    return new Options(map == null ? Map.of() : stringMap(map), this::file);
+  }
+
+  private HadoopFiles files() {
+    return new HadoopFiles(session.sessionState().newHadoopConf());
   }
 
   Map<String, String> stringMap(Expression expression) {

@@ -1,16 +1,21 @@
-package io.convoy.ops;
-
-import static io.convoy.kernels.Ints.roundUp;
+package io.convoy.tensor;
 
 import io.convoy.kernels.Storage;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
+import static io.convoy.kernels.Ints.roundUp;
 
 /**
  * How one row of a tensor lies in device memory: pixel by pixel, with the channels innermost and
  * padded with zeros to {@link #pitch}.
+ *
+ * @param stride elements from one pixel to the next: the pitch, or more inside a wider tensor
  */
-public record Format(int pixels, int channels, Storage storage) {
+public record Format(int pixels, int channels, Storage storage, int stride) {
+  public Format(int pixels, int channels, Storage storage) {
+    this(pixels, channels, storage, pitchOf(channels));
+  }
+
   public static Format of(Shape shape, Layout layout, Storage storage) {
     int channels = layout.channels(shape);
     return new Format(Math.toIntExact(shape.size() / channels), channels, storage);
@@ -26,6 +31,6 @@ public record Format(int pixels, int channels, Storage storage) {
   }
 
   public long bytes() {
-    return (long) pixels * pitch() * storage.bytes();
+    return (long) pixels * stride * storage.bytes();
   }
 }

@@ -3,8 +3,8 @@ package io.convoy.examples;
 import io.convoy.spark.ConvoyPlugin;
 import org.apache.spark.sql.SparkSession;
 
-final class Sessions {
-  private Sessions() {}
+final class LocalSpark {
+  private LocalSpark() {}
 
   static SparkSession local() {
     return SparkSession.builder()

@@ -1,0 +1,15 @@
+package io.convoy.engine;
+
+import io.convoy.image.Pixels;
+import io.convoy.tensor.TensorType;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+
+/** One input of a row, on its way into a {@link Batch}. */
+public sealed interface RowPart {
+  /** A tensor, whose elements {@code writer} puts straight into pinned memory. */
+  record OfTensor(TensorType type, Consumer<ByteBuffer> writer) implements RowPart {}
+
+  /** A decoded image. */
+  record OfImage(Pixels pixels) implements RowPart {}
+}

@@ -1,0 +1,55 @@
+package io.convoy.image;
+
+import io.convoy.tensor.Shape;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+import static io.convoy.tensor.Checks.require;
+
+/**
+ * How an image becomes a model's input: resized, cropped about its centre, and each sample turned
+ * into {@code (sample * scale - mean) / std}.
+ *
+ * @param resize nothing, the shorter side, or height and width
+ * @param crop nothing, or height and width; a smaller image gets a black border
+ * @param mean one for each channel, in their final order; likewise {@code std}
+ */
+public record Preprocessing(
+    List<Integer> resize, Interpolation method, List<Integer> crop, Framing framing, Colours colours, double scale, List<Double> mean, List<Double> std)
+    implements Serializable {
+
+  /** Which channels the model takes. */
+  public enum Colours {
+    RGB,
+    BGR,
+    GREY;
+
+    public int count() {
+      return this == GREY ? 1 : 3;
+    }
+  }
+
+  /** How the resized image is placed in the crop. */
+  public enum Framing {
+    /** Centred, an odd margin rounded to even, as in torchvision. */
+    CENTRE,
+    /** Centred, an odd margin rounded down, as in Hugging Face's processors. */
+    CENTRE_DOWN,
+    /** Resized to fit inside the crop instead, with YOLO's grey border. */
+    LETTERBOX
+  }
+
+  public Preprocessing {
+    require(
+        Stream.concat(resize.stream(), crop.stream()).allMatch(size -> size >= 1 && size <= 16384),
+        "Invalid preprocess: sizes must be from 1 to 16384, not %s and %s", resize, crop);
+    require(
+        mean.size() == colours.count() && std.size() == colours.count() && !std.contains(0.0),
+        "Invalid preprocess: mean %s and std %s need %s value(s) each, and std cannot be 0", mean, std, colours.count());
+  }
+
+  /** The height and width of every result, each {@link Shape#UNKNOWN} if it depends on the image. */
+  public List<Integer> size() {
+    return !crop.isEmpty() ? crop : resize.size() == 2 ? resize : List.of(Shape.UNKNOWN, Shape.UNKNOWN);
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads ONNX models, and lowers their operators to Convoy's primitives. */
+package io.convoy.onnx;

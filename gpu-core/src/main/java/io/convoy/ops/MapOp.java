@@ -1,0 +1,50 @@
+package io.convoy.ops;
+
+import io.convoy.tensor.Strides;
+
+import io.convoy.kernels.Elementwise;
+import io.convoy.kernels.Formula;
+import io.convoy.runtime.Arguments;
+import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.Kernel;
+import io.convoy.runtime.Queue;
+import io.convoy.runtime.Region;
+import io.convoy.tensor.Tensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a formula over strided tensors, and may reduce the result along one axis. */
+public final class MapOp implements AutoCloseable {
+  /** Combines the values along an axis, where the output's extent is 1, by ADD or MAX. */
+  public record Reduction(int axis, Elementwise combine) {}
+
+  private final Walk walk;
+  private final Kernel kernel;
+  private final DeviceBuffer table;
+  private final @Nullable DeviceBuffer constants;
+
+  /** The operands have been broadcast to one shape. Padding lanes of the output become zero. */
+  public MapOp(Queue queue, Formula formula, List<Float> constants, List<Strides> operands, Strides output, @Nullable Reduction reduction) {
+    List<Integer> steps = operands.stream().map(operand -> reduction == null ? 0 : operand.stride(reduction.axis)).toList();
+    walk = new Walk(queue.context().target(), output, operands, List.of(), steps.stream().mapToInt(Integer::intValue));
+    kernel = queue.context().kernel(walk.access().map(formula, reduction == null ? null : reduction.combine), "map");
+    table = queue.upload(walk.table(reduction == null ? 1 : operands.get(0).shape().extent(reduction.axis), steps));
+    this.constants = constants.isEmpty() ? null : queue.upload(Tensor.of(constants).bytes());
+  }
+
+  /** Regions are where each tensor's first element is. */
+  public void run(Queue queue, List<Region> operands, Region output, int rows) {
+    Arguments arguments = new Arguments().buffer(constants);
+    for (int i = 0; i < Formula.MAX_OPERANDS; i++) {
+      arguments.region(i < operands.size() ? operands.get(i) : table.start());
+    }
+    walk.launch(queue, kernel, table, rows, output, arguments);
+  }
+
+  @Override
+  public void close() {
+    try (constants) {
+      table.close();
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.convoy.onnx;
+
+import io.convoy.engine.Batch;
+import io.convoy.engine.Engine;
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
+import io.convoy.graph.Precision;
+import io.convoy.options.Options;
+import io.convoy.tensor.ElementType;
+import io.convoy.tensor.Tensor;
+import io.convoy.tensor.TensorType;
+import io.convoy.testing.Devices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Runs graphs on the device under test. */
+final class Runs {
+  private static final Engine ENGINE = new Engine(Devices.context(), List.of());
+  private static final AtomicInteger KEYS = new AtomicInteger();
+
+  private Runs() {}
+
+  static OnnxModel read(Path file) throws IOException {
+    return OnnxModel.read(Files.readAllBytes(file), name -> Options.readLocal(file.resolveSibling(name).toString()));
+  }
+
+  static Graph graph(OnnxModel model, Precision precision) {
+    return Graph.of(new Network(model.cutAt(model.outputNames()), precision));
+  }
+
+  static Batch batch(Graph graph) {
+    return ENGINE.newBatch("graph " + KEYS.incrementAndGet(), () -> graph);
+  }
+
+  static List<RowPart> row(List<Tensor> inputs) {
+    return inputs.stream().<RowPart>map(input -> new RowPart.OfTensor(new TensorType(input.shape(), null), to -> to.put(input.toFloat32().bytes()))).toList();
+  }
+
+  /** The results for a row, which runs between two rows of NaN. */
+  static List<Tensor> run(Batch batch, List<Tensor> inputs) {
+    List<RowPart> poison = row(inputs.stream().map(input -> Tensor.generate(input.shape(), i -> Double.NaN)).toList());
+    batch.clear();
+    Stream.of(poison, row(inputs), poison).forEach(batch::add);
+    batch.start();
+    return results(batch, 1);
+  }
+
+  static List<Tensor> results(Batch batch, int row) {
+    return batch.results(row).stream().map(result -> Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data())).toList();
+  }
+}

@@ -1,0 +1,41 @@
+package io.convoy.kernels;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** How {@code strided.cl} reads each operand, and whether it writes whole vectors. */
+public record StridedAccess(Target target, int lanes, List<Load> loads, Storage output, boolean storesVectors) {
+  /** How a vector's lanes lie in an operand. */
+  public enum Spread {
+    /** All are the same element. */
+    ONE,
+    /** Adjacent and aligned. */
+    VECTOR,
+    /** Anywhere. */
+    LANES
+  }
+
+  /** One operand. */
+  public record Load(Spread spread, Storage storage) {}
+
+  /** The program with the kernel {@code map}. */
+  public KernelSource map(Formula formula, @Nullable Elementwise reduction) {
+    KernelSource source = source("tensor/map.cl").with("FORMULA", formula.code());
+    return reduction == null ? source : source.with("REDUCE", reduction.symbol());
+  }
+
+  /** The program with the kernel {@code resample}; {@code combine} is ADD or MAX. */
+  public KernelSource resample(Elementwise combine) {
+    return source("tensor/resample.cl").with("MAXIMUM", combine == Elementwise.MAX);
+  }
+
+  private KernelSource source(String file) {
+    KernelSource source = KernelSource.of(file, new Access(target, lanes, Storage.FP32, output)).with("STORE", storesVectors ? "store_vector" : "store_lanes");
+    for (int i = 0; i < Formula.MAX_OPERANDS; i++) {
+      String loader = i < loads.size() ? loads.get(i).spread + "_" + loads.get(i).storage : "nothing";
+      source = source.with("LOAD" + i, "load_" + loader.toLowerCase(Locale.ROOT));
+    }
+    return source;
+  }
+}
