@@ -1,5 +1,7 @@
 package io.convoy.examples;
 
+import static org.apache.spark.sql.functions.col;
+
 import io.convoy.spark.Convoy;
 import io.convoy.spark.Model;
 import io.convoy.spark.Preprocess;
@@ -9,15 +11,15 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-import static org.apache.spark.sql.functions.col;
-
 /** Prints the five likeliest classes of each photo. Arguments: model, preprocess, folder. */
 public final class Classify {
   private Classify() {}
 
   public static Dataset<Row> classify(Dataset<Row> photos, Model model) {
     TopKOptions probabilities = TopKOptions.DEFAULTS.activation(TopKOptions.Activation.SOFTMAX);
-    return photos.select(col("path"), Convoy.topK(Convoy.predict(col("content"), model), 5, probabilities).as("classes"));
+    return photos.select(
+        col("path"),
+        Convoy.topK(Convoy.predict(col("content"), model), 5, probabilities).as("classes"));
   }
 
   public static void main(String[] arguments) throws IOException {

@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.expr;
 
 import io.convoy.spark.ConvOptions;
 import io.convoy.spark.Convoy;
-import io.convoy.spark.ConvoyPlugin;
 import io.convoy.spark.OnError;
 import io.convoy.spark.Weights;
 import java.io.IOException;
@@ -32,8 +31,8 @@ public final class EdgeStrength {
   }
 
   public static void main(String[] arguments) throws IOException {
-    try (SparkSession spark =
-        Examples.start()) { rank(Examples.photos(spark, arguments[0])).show(false);
+    try (SparkSession spark = Examples.start()) {
+      rank(Examples.photos(spark, arguments[0])).show(false);
     }
   }
 }

@@ -10,7 +10,9 @@ final class Examples {
   private Examples() {}
 
   static SparkSession start() {
-    return SparkSession.builder().config("spark.plugins", ConvoyPlugin.class.getName()).getOrCreate();
+    return SparkSession.builder()
+        .config("spark.plugins", ConvoyPlugin.class.getName())
+        .getOrCreate();
   }
 
   static Dataset<Row> photos(SparkSession spark, String folder) {

@@ -26,7 +26,8 @@ class EdgeStrengthTest {
     Files.writeString(folder.resolve("notes.txt"), "not a picture");
 
     try (SparkSession spark = LocalSpark.local()) {
-      List<Row> ranked = EdgeStrength.rank(Examples.photos(spark, folder.toString())).collectAsList();
+      List<Row> ranked =
+          EdgeStrength.rank(Examples.photos(spark, folder.toString())).collectAsList();
 
       assertThat(ranked)
           .extracting(row -> new File(row.getString(0)).getName())

@@ -1,5 +1,7 @@
 package io.convoy.examples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.convoy.spark.Model;
 import io.convoy.spark.Preprocess;
 import io.convoy.testing.OnnxBuilder;
@@ -16,7 +18,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class NetworksTest {
   private final OnnxBuilder onnx = new OnnxBuilder();
@@ -26,20 +27,46 @@ class NetworksTest {
 
   @Test
   void eachExampleRunsOnPlainColours() throws IOException {
-    Map<String, Color> colours = Map.of("red.png", Color.RED, "scarlet.png", new Color(250, 4, 4), "blue.png", Color.BLUE);
+    Map<String, Color> colours =
+        Map.of("red.png", Color.RED, "scarlet.png", new Color(250, 4, 4), "blue.png", Color.BLUE);
     for (String name : colours.keySet()) {
       BufferedImage image = new BufferedImage(300, 200, BufferedImage.TYPE_INT_RGB);
-      image.createGraphics().drawImage(new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB), 0, 0, 300, 200, colours.get(name), null);
+      image
+          .createGraphics()
+          .drawImage(
+              new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB),
+              0,
+              0,
+              300,
+              200,
+              colours.get(name),
+              null);
       ImageIO.write(image, "png", photos.resolve(name).toFile());
     }
     String x = onnx.input("x", 1, -1, -1, -1);
-    Model meanColour = Model.load(onnx.write(folder.resolve("mean.onnx"), onnx.node("GlobalAveragePool", x)).toString()).withPreprocess(Preprocess.IMAGENET);
-    Model doubling = Model.load(onnx.write(folder.resolve("tile.onnx"), onnx.node("Tile", x, onnx.integers(1, 1, 2, 2))).toString());
+    Model meanColour =
+        Model.load(
+                onnx.write(folder.resolve("mean.onnx"), onnx.node("GlobalAveragePool", x))
+                    .toString())
+            .withPreprocess(Preprocess.IMAGENET);
+    Model doubling =
+        Model.load(
+            onnx.write(folder.resolve("tile.onnx"), onnx.node("Tile", x, onnx.integers(1, 1, 2, 2)))
+                .toString());
 
     try (SparkSession spark = LocalSpark.local()) {
       Dataset<Row> rows = Examples.photos(spark, photos.toString());
-      assertThat(Classify.classify(rows, meanColour).orderBy("path").selectExpr("classes[0].index").collectAsList()).extracting(row -> row.get(0)).containsExactly(2, 0, 0);
-      assertThat(NearDuplicates.pairs(rows, meanColour, 0.95).collectAsList()).singleElement().asString().contains("red.png", "scarlet.png");
+      assertThat(
+              Classify.classify(rows, meanColour)
+                  .orderBy("path")
+                  .selectExpr("classes[0].index")
+                  .collectAsList())
+          .extracting(row -> row.get(0))
+          .containsExactly(2, 0, 0);
+      assertThat(NearDuplicates.pairs(rows, meanColour, 0.95).collectAsList())
+          .singleElement()
+          .asString()
+          .contains("red.png", "scarlet.png");
       SuperResolution.enlarge(rows, doubling, folder.resolve("large"));
     }
     Raster large = ImageIO.read(folder.resolve("large/red.png.png").toFile()).getRaster();

@@ -1,13 +1,12 @@
 package io.convoy.engine;
 
-import java.util.stream.IntStream;
-
 import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.runtime.Region;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Places a plan's tensors in one buffer, so that those never alive together share memory. */
 final class Arena {
@@ -37,7 +36,12 @@ final class Arena {
   /** The most bytes that are alive at any one step, which no placement can beat. */
   long mostAlive(int steps) {
     return IntStream.range(0, steps)
-        .mapToLong(step -> slots.stream().filter(slot -> slot.first <= step && step <= slot.last).mapToLong(slot -> slot.bytes).sum())
+        .mapToLong(
+            step ->
+                slots.stream()
+                    .filter(slot -> slot.first <= step && step <= slot.last)
+                    .mapToLong(slot -> slot.bytes)
+                    .sum())
         .max()
         .orElse(0);
   }

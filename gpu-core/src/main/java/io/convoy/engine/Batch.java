@@ -1,6 +1,7 @@
 package io.convoy.engine;
 
-import io.convoy.tuning.Trial;
+import static io.convoy.kernels.Ints.roundUp;
+import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Graph;
@@ -12,6 +13,7 @@ import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.TensorType;
+import io.convoy.tuning.Trial;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -20,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.kernels.Ints.roundUp;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * Rows on their way through a graph, in any mixture of sizes. One thread uses a batch: it adds
@@ -84,13 +84,16 @@ public final class Batch implements AutoCloseable {
     Preprocessing preprocessing = graph.preprocessing();
     List<Staged> parts = row.stream().map(part -> Staged.of(part, preprocessing)).toList();
     List<RowFormat> formats = parts.stream().map(Staged::format).toList();
-    Group group = groups.containsKey(formats) ? groups.get(formats) : new Group(model.resultsOf(formats));
+    Group group =
+        groups.containsKey(formats) ? groups.get(formats) : new Group(model.resultsOf(formats));
     long in = parts.stream().mapToLong(Staged::bytes).sum();
     long out = group.results.stream().mapToLong(TensorType::bytes).sum();
     require(
         Math.max(in, out) <= MAX_BYTES,
         "Cannot process a row of %s bytes with the result %s: each may hold up to %s bytes. Use smaller images, a larger stride or fewer filters",
-        in, group.results, MAX_BYTES);
+        in,
+        group.results,
+        MAX_BYTES);
     int[] starts = stage(parts);
     groups.put(formats, group);
     members.add(new Member(group, group.starts.size()));
@@ -116,13 +119,20 @@ public final class Batch implements AutoCloseable {
     DeviceBuffer starts = borrow(table.remaining());
     queue.write(table, starts.start());
     DeviceBuffer results = borrow(resultBytes);
-    work = () -> groups.forEach((formats, group) -> model.withPlan(formats, queue, plan -> enqueue(plan, group, input, starts, results)));
+    work =
+        () ->
+            groups.forEach(
+                (formats, group) ->
+                    model.withPlan(
+                        formats, queue, plan -> enqueue(plan, group, input, starts, results)));
     work.run();
     queue.flush();
     pendingResults = results;
   }
 
-  /** Times the device's part, by repeating it. Call it after {@link #start} and before any result. */
+  /**
+   * Times the device's part, by repeating it. Call it after {@link #start} and before any result.
+   */
   public double secondsOnDevice() {
     return Trial.secondsPerCall(queue, requireNonNull(work), 0.1);
   }
@@ -138,7 +148,11 @@ public final class Batch implements AutoCloseable {
     List<Result> results = new ArrayList<>();
     for (TensorType type : member.group.results) {
       int size = (int) type.bytes();
-      results.add(new Result(type, staging().slice(member.group.resultsAt[results.size()] + member.position * size, size)));
+      results.add(
+          new Result(
+              type,
+              staging()
+                  .slice(member.group.resultsAt[results.size()] + member.position * size, size)));
     }
     return results;
   }
@@ -192,28 +206,54 @@ public final class Batch implements AutoCloseable {
   /** Decides where each group's results go, and lists where its rows start, input by input. */
   private ByteBuffer layOutGroups() {
     int inputs = members.get(0).group.starts.get(0).length;
-    ByteBuffer table = ByteBuffer.allocate(4 * inputs * members.size()).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer table =
+        ByteBuffer.allocate(4 * inputs * members.size()).order(ByteOrder.LITTLE_ENDIAN);
     resultBytes = 0;
     for (Group group : groups.values()) {
       group.firstStart = table.position() / 4;
-      IntStream.range(0, inputs).forEach(input -> group.starts.forEach(row -> table.putInt(row[input])));
+      IntStream.range(0, inputs)
+          .forEach(input -> group.starts.forEach(row -> table.putInt(row[input])));
       for (int i = 0; i < group.resultsAt.length; i++) {
         group.resultsAt[i] = resultBytes;
-        resultBytes = Math.toIntExact(roundUp(resultBytes + group.starts.size() * group.results.get(i).bytes(), Region.ALIGNMENT));
+        resultBytes =
+            Math.toIntExact(
+                roundUp(
+                    resultBytes + group.starts.size() * group.results.get(i).bytes(),
+                    Region.ALIGNMENT));
       }
     }
     return table.flip();
   }
 
-  private void enqueue(Plan plan, Group group, DeviceBuffer input, DeviceBuffer starts, DeviceBuffer results) {
+  private void enqueue(
+      Plan plan, Group group, DeviceBuffer input, DeviceBuffer starts, DeviceBuffer results) {
     int rows = group.starts.size();
     int atOnce = plan.rowsAtOnce(context.device(), rows);
     Region arena = scratch(plan.arenaBytes(atOnce) + plan.workspaceBytes(atOnce)).start();
     for (int done = 0; done < rows; done += atOnce) {
       int first = done;
-      List<Integer> firstStarts = IntStream.range(0, group.starts.get(0).length).mapToObj(i -> group.firstStart + i * rows + first).toList();
-      List<Region> outputs = IntStream.range(0, group.resultsAt.length).mapToObj(i -> results.start().plus(group.resultsAt[i] + first * group.results.get(i).bytes())).toList();
-      plan.run(queue, new Frame(Math.min(atOnce, rows - done), input, starts, firstStarts, outputs, arena, arena.plus(plan.arenaBytes(atOnce))));
+      List<Integer> firstStarts =
+          IntStream.range(0, group.starts.get(0).length)
+              .mapToObj(i -> group.firstStart + i * rows + first)
+              .toList();
+      List<Region> outputs =
+          IntStream.range(0, group.resultsAt.length)
+              .mapToObj(
+                  i ->
+                      results
+                          .start()
+                          .plus(group.resultsAt[i] + first * group.results.get(i).bytes()))
+              .toList();
+      plan.run(
+          queue,
+          new Frame(
+              Math.min(atOnce, rows - done),
+              input,
+              starts,
+              firstStarts,
+              outputs,
+              arena,
+              arena.plus(plan.arenaBytes(atOnce))));
     }
   }
 

@@ -11,7 +11,14 @@ import java.util.List;
  * @param firstStarts for each input, this run's first entry in {@code starts}
  * @param outputs for each result, where this run's rows go, one after another
  */
-record Frame(int rows, DeviceBuffer input, DeviceBuffer starts, List<Integer> firstStarts, List<Region> outputs, Region arena, Region workspace) {
+record Frame(
+    int rows,
+    DeviceBuffer input,
+    DeviceBuffer starts,
+    List<Integer> firstStarts,
+    List<Region> outputs,
+    Region arena,
+    Region workspace) {
   Region at(Arena.Slot slot) {
     return arena.plus(slot.offset() * rows);
   }

@@ -1,5 +1,7 @@
 package io.convoy.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.node.Folder;
 import io.convoy.graph.node.Node;
 import io.convoy.kernels.Formula;
@@ -17,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Joins element-wise nodes into formulas, each of which one launch computes. */
 final class Fusion {
@@ -27,7 +28,12 @@ final class Fusion {
    * @param operands what the formula reads, broadcast to {@code shape}
    * @param conv the first operand, if the formula runs in its epilogue
    */
-  record Fused(Shape shape, Formula formula, List<Float> constants, List<Node> operands, Node.@Nullable Conv conv) {}
+  record Fused(
+      Shape shape,
+      Formula formula,
+      List<Float> constants,
+      List<Node> operands,
+      Node.@Nullable Conv conv) {}
 
   private static final class Group {
     final Shape shape;
@@ -67,7 +73,10 @@ final class Fusion {
   /** For an element-wise node or a reduction that is not absorbed. */
   Fused groupOf(Node root, Folder folder) {
     Group group = requireNonNull(groups.get(root));
-    List<Node> operands = group.operands.stream().sorted(Comparator.comparing(operand -> !operand.equals(group.conv))).toList();
+    List<Node> operands =
+        group.operands.stream()
+            .sorted(Comparator.comparing(operand -> !operand.equals(group.conv)))
+            .toList();
     List<Node.Apply> members = List.copyOf(group.members);
     List<Float> constants = new ArrayList<>();
     Function<Node, Formula.Term> term =
@@ -76,9 +85,17 @@ final class Fusion {
             constants.add((float) folder.value(node).get(0));
             return new Formula.Term(Formula.Source.CONSTANT, constants.size() - 1);
           }
-          return operands.contains(node) ? new Formula.Term(Formula.Source.OPERAND, operands.indexOf(node)) : new Formula.Term(Formula.Source.STEP, members.indexOf(node));
+          return operands.contains(node)
+              ? new Formula.Term(Formula.Source.OPERAND, operands.indexOf(node))
+              : new Formula.Term(Formula.Source.STEP, members.indexOf(node));
         };
-    List<Formula.Step> steps = members.stream().map(member -> new Formula.Step(member.function(), member.inputs().stream().map(term).toList())).toList();
+    List<Formula.Step> steps =
+        members.stream()
+            .map(
+                member ->
+                    new Formula.Step(
+                        member.function(), member.inputs().stream().map(term).toList()))
+            .toList();
     return new Fused(group.shape, new Formula(steps), constants, operands, group.conv);
   }
 
@@ -89,7 +106,9 @@ final class Fusion {
       groups.put(node, group);
     } else if (node instanceof Node.Apply apply) {
       List<Node> read = apply.inputs().stream().filter(input -> !isScalar(input)).toList();
-      Optional<Group> joined = soleReader(node).filter(group -> group.operands.size() - 1 + read.size() <= Formula.MAX_OPERANDS);
+      Optional<Group> joined =
+          soleReader(node)
+              .filter(group -> group.operands.size() - 1 + read.size() <= Formula.MAX_OPERANDS);
       Group group = joined.orElseGet(() -> new Group(node.shape()));
       joined.ifPresent(unused -> absorbed.add(node));
       group.members.addFirst(apply);
@@ -101,12 +120,18 @@ final class Fusion {
 
   /** An epilogue can read one more tensor of its own shape, such as a residual. */
   private void adoptConvolution(Group group) {
-    if (group.operands.size() > 2 || group.operands.stream().anyMatch(operand -> operand.isConstant() || !operand.shape().equals(group.shape))) {
+    if (group.operands.size() > 2
+        || group.operands.stream()
+            .anyMatch(operand -> operand.isConstant() || !operand.shape().equals(group.shape))) {
       return;
     }
     // The one with the smaller input would otherwise keep less memory alive while it waits.
     group.operands.stream()
-        .filter(operand -> operand instanceof Node.Conv conv && conv.filters().fusible() && soleReader(conv).isPresent())
+        .filter(
+            operand ->
+                operand instanceof Node.Conv conv
+                    && conv.filters().fusible()
+                    && soleReader(conv).isPresent())
         .min(Comparator.comparingLong(operand -> operand.input().shape().size()))
         .ifPresent(
             operand -> {
@@ -118,7 +143,9 @@ final class Fusion {
   /** The group that alone reads every element of the node once. */
   private Optional<Group> soleReader(Node node) {
     List<Group> readers = uses.readersOf(node).stream().map(groups::get).distinct().toList();
-    return readers.size() == 1 && !uses.isOutput(node) ? Optional.ofNullable(readers.get(0)).filter(group -> group.shape.equals(node.shape())) : Optional.empty();
+    return readers.size() == 1 && !uses.isOutput(node)
+        ? Optional.ofNullable(readers.get(0)).filter(group -> group.shape.equals(node.shape()))
+        : Optional.empty();
   }
 
   private static boolean isScalar(Node node) {

@@ -45,7 +45,10 @@ final class Placement {
   Optional<Form> wishFor(Node node) {
     return IntStream.range(0, node.rank())
         .boxed()
-        .flatMap(axis -> readerOf(node, Strides.of(node.shape(), axis, Storage.FP32)).map(conv -> new Form(axis, formOf(conv).storage())))
+        .flatMap(
+            axis ->
+                readerOf(node, Strides.of(node.shape(), axis, Storage.FP32))
+                    .map(conv -> new Form(axis, formOf(conv).storage())))
         .max(Comparator.comparing(form -> node.shape().extent(form.channelAxis()) > 1));
   }
 
@@ -55,7 +58,11 @@ final class Placement {
         .filter(operand -> operand.channelAxis() != Strides.NO_AXIS)
         .findFirst()
         // Only feature maps are worth halving; boxes and scores keep their digits.
-        .map(lead -> new Form(lead.channelAxis(), node.rank() == 4 && !uses.isOutput(node) ? lead.storage() : Storage.FP32))
+        .map(
+            lead ->
+                new Form(
+                    lead.channelAxis(),
+                    node.rank() == 4 && !uses.isOutput(node) ? lead.storage() : Storage.FP32))
         .orElse(Form.PLAIN);
   }
 
@@ -72,7 +79,11 @@ final class Placement {
     for (Node reader : uses.readersOf(node)) {
       if (reader instanceof Node.Concat concat && concat.axis() == form.channelAxis()) {
         int axis = concat.axis();
-        int start = concat.inputs().stream().takeWhile(part -> !part.equals(node)).mapToInt(part -> part.shape().extent(axis)).sum();
+        int start =
+            concat.inputs().stream()
+                .takeWhile(part -> !part.equals(node))
+                .mapToInt(part -> part.shape().extent(axis))
+                .sum();
         if (start % 8 == 0 && node.shape().extent(axis) % 8 == 0) {
           Located whole = place(concat, form);
           joined.put(concat, whole);
@@ -93,7 +104,11 @@ final class Placement {
                 return strides.asPixels(conv.channelAxis()).stream().map(format -> conv);
               }
               Optional<Strides> next =
-                  reader instanceof Node.View view ? Optional.of(view.of(strides)) : reader instanceof Node.Reshape ? strides.reshaped(reader.shape()) : Optional.empty();
+                  reader instanceof Node.View view
+                      ? Optional.of(view.of(strides))
+                      : reader instanceof Node.Reshape
+                          ? strides.reshaped(reader.shape())
+                          : Optional.empty();
               return next.stream().flatMap(seen -> readerOf(reader, seen));
             });
   }

@@ -1,6 +1,6 @@
 package io.convoy.engine;
 
-import java.util.function.IntToLongFunction;
+import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.runtime.Device;
 import io.convoy.runtime.Queue;
@@ -8,7 +8,7 @@ import io.convoy.runtime.Region;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import static io.convoy.kernels.Ints.ceilDiv;
+import java.util.function.IntToLongFunction;
 
 /** A graph configured for rows of one format: its steps in order, and what they own. */
 final class Plan implements AutoCloseable {
@@ -33,7 +33,10 @@ final class Plan implements AutoCloseable {
   }
 
   void add(String kind, Work work, List<Located> touched) {
-    touched.stream().map(Located::slot).filter(Objects::nonNull).forEach(slot -> slot.usedAt(steps.size()));
+    touched.stream()
+        .map(Located::slot)
+        .filter(Objects::nonNull)
+        .forEach(slot -> slot.usedAt(steps.size()));
     steps.add(new Step(kind, work));
   }
 
@@ -51,12 +54,14 @@ final class Plan implements AutoCloseable {
   }
 
   Engine.Summary summary() {
-    return new Engine.Summary(steps.stream().map(Step::kind).toList(), bytesPerRow, arena.mostAlive(steps.size()));
+    return new Engine.Summary(
+        steps.stream().map(Step::kind).toList(), bytesPerRow, arena.mostAlive(steps.size()));
   }
 
   /** How many of the rows to run at a time. */
   int rowsAtOnce(Device device, int rows) {
-    // A CPU gains nothing from tensors that outgrow its cache, beyond reading the weights less often.
+    // A CPU gains nothing from tensors that outgrow its cache, beyond reading the weights less
+    // often.
     long budget = device.isGpu() ? Math.min(2L << 30, device.memoryBytes() / 48) : 64 << 20;
     int most = (int) Math.max(1, Math.min(MAX_ROWS, budget / bytesPerRow));
     return ceilDiv(rows, ceilDiv(rows, most));

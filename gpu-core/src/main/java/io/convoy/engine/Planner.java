@@ -41,7 +41,13 @@ final class Planner {
   private final Transfers transfers;
   private final Map<Node, Located> located = new HashMap<>();
 
-  private Planner(Queue queue, Chooser chooser, WeightStore weights, Plan plan, Folder folder, List<Node> outputs) {
+  private Planner(
+      Queue queue,
+      Chooser chooser,
+      WeightStore weights,
+      Plan plan,
+      Folder folder,
+      List<Node> outputs) {
     this.queue = queue;
     this.chooser = chooser;
     this.weights = weights;
@@ -53,7 +59,8 @@ final class Planner {
     transfers = new Transfers(queue, plan, placement);
   }
 
-  static Plan plan(Graph graph, List<RowFormat> row, Queue queue, Chooser chooser, WeightStore weights) {
+  static Plan plan(
+      Graph graph, List<RowFormat> row, Queue queue, Chooser chooser, WeightStore weights) {
     List<Value> inputs = row.stream().map(format -> format.type(graph)).map(Value::input).toList();
     List<Value> results = graph.lower(inputs);
     Folder folder = new Folder();
@@ -62,7 +69,9 @@ final class Planner {
     try {
       Planner planner = new Planner(queue, chooser, weights, plan, folder, outputs);
       for (int i = 0; i < row.size(); i++) {
-        planner.located.put(inputs.get(i).node(), planner.transfers.load(i, row.get(i), graph, inputs.get(i).node()));
+        planner.located.put(
+            inputs.get(i).node(),
+            planner.transfers.load(i, row.get(i), graph, inputs.get(i).node()));
       }
       planner.computeAll();
       for (int i = 0; i < outputs.size(); i++) {
@@ -104,7 +113,10 @@ final class Planner {
       return resample(resample);
     }
     if (node instanceof Node.Conv conv) {
-      return convolve(conv, conv, new Fusion.Fused(conv.shape(), Formula.IDENTITY, List.of(), List.of(conv), conv));
+      return convolve(
+          conv,
+          conv,
+          new Fusion.Fused(conv.shape(), Formula.IDENTITY, List.of(), List.of(conv), conv));
     }
     Fusion.Fused group = fusion.groupOf(node, folder);
     return group.conv() == null ? map(node, group) : convolve(node, group.conv(), group);
@@ -114,9 +126,11 @@ final class Planner {
     Filters filters = conv.filters();
     Placement.Form form = placement.formOf(conv);
     Located input = transfers.inForm(locate(conv.input()), form);
-    Located residual = tail.operands().size() > 1 ? transfers.inForm(locate(tail.operands().get(1)), form) : null;
+    Located residual =
+        tail.operands().size() > 1 ? transfers.inForm(locate(tail.operands().get(1)), form) : null;
     Located output = placement.place(result, form);
-    ToIntFunction<Located> stride = tensor -> tensor.strides().asPixels(form.channelAxis()).orElseThrow().stride();
+    ToIntFunction<Located> stride =
+        tensor -> tensor.strides().asPixels(form.channelAxis()).orElseThrow().stride();
 
     Shape shape = conv.input().shape();
     int images = conv.isDense() ? 1 : shape.extent(0);
@@ -129,15 +143,27 @@ final class Planner {
             conv.isDense() ? 1 : shape.extent(3),
             stride.applyAsInt(input),
             stride.applyAsInt(output));
-    Finish finish = finish(filters, tail, residual == null ? Finish.NO_RESIDUAL : stride.applyAsInt(residual));
-    Convolution convolution = Convolution.configure(queue, problem, finish, chooser.choose(problem, filters.algorithm()).choice());
+    Finish finish =
+        finish(filters, tail, residual == null ? Finish.NO_RESIDUAL : stride.applyAsInt(residual));
+    Convolution convolution =
+        Convolution.configure(
+            queue, problem, finish, chooser.choose(problem, filters.algorithm()).choice());
     plan.onClose(convolution::close);
     plan.needsWorkspace(rows -> convolution.workspaceBytes(rows * images));
     WeightStore.Entry prepared = weights.request(filters, convolution);
     Located other = residual == null ? output : residual;
     plan.add(
         "conv",
-        (on, frame) -> convolution.run(on, prepared.get(), new Operation(input.at(frame), output.at(frame), other.at(frame), frame.workspace(), frame.rows() * images)),
+        (on, frame) ->
+            convolution.run(
+                on,
+                prepared.get(),
+                new Operation(
+                    input.at(frame),
+                    output.at(frame),
+                    other.at(frame),
+                    frame.workspace(),
+                    frame.rows() * images)),
         List.of(input, other, output));
     return output;
   }
@@ -153,30 +179,59 @@ final class Planner {
         && bounds.get(0) <= bounds.get(1)) {
       return Finish.of(Activation.clip(bounds.get(0), bounds.get(1)), null);
     }
-    return new Finish(filters.activation(), filters.requantizing(), tail.formula(), bounds, residualStride);
+    return new Finish(
+        filters.activation(), filters.requantizing(), tail.formula(), bounds, residualStride);
   }
 
   private Located map(Node node, Fusion.Fused group) {
-    List<Located> operands = group.operands().stream().map(this::locate).map(operand -> operand.seen(operand.strides().broadcast(group.shape()))).toList();
-    Placement.Form natural = placement.following(node, operands.stream().map(Located::strides).toList());
-    MapOp.Reduction reduction = node instanceof Node.Reduce reduce ? new MapOp.Reduction(reduce.axis(), reduce.combine()) : null;
+    List<Located> operands =
+        group.operands().stream()
+            .map(this::locate)
+            .map(operand -> operand.seen(operand.strides().broadcast(group.shape())))
+            .toList();
+    Placement.Form natural =
+        placement.following(node, operands.stream().map(Located::strides).toList());
+    MapOp.Reduction reduction =
+        node instanceof Node.Reduce reduce
+            ? new MapOp.Reduction(reduce.axis(), reduce.combine())
+            : null;
     // Sums could overflow fp16.
     Placement.Form form =
-        reduction == null ? placement.wishFor(node).orElse(natural) : natural.channelAxis() == reduction.axis() ? Placement.Form.PLAIN : new Placement.Form(natural.channelAxis(), Storage.FP32);
+        reduction == null
+            ? placement.wishFor(node).orElse(natural)
+            : natural.channelAxis() == reduction.axis()
+                ? Placement.Form.PLAIN
+                : new Placement.Form(natural.channelAxis(), Storage.FP32);
     Located output = placement.place(node, form);
-    transfers.map(reduction == null ? "map" : "reduce", group.formula(), group.constants(), operands, output, reduction);
+    transfers.map(
+        reduction == null ? "map" : "reduce",
+        group.formula(),
+        group.constants(),
+        operands,
+        output,
+        reduction);
     return output;
   }
 
   private Located resample(Node.Resample node) {
     Located input = locate(node.input());
-    Predicate<Placement.Form> possible = form -> node.samplings().stream().noneMatch(sampling -> sampling.axis() == form.channelAxis());
+    Predicate<Placement.Form> possible =
+        form ->
+            node.samplings().stream().noneMatch(sampling -> sampling.axis() == form.channelAxis());
     Placement.Form form =
-        Stream.concat(placement.wishFor(node).stream(), Stream.of(placement.following(node, List.of(input.strides())))).filter(possible).findFirst().orElse(Placement.Form.PLAIN);
+        Stream.concat(
+                placement.wishFor(node).stream(),
+                Stream.of(placement.following(node, List.of(input.strides()))))
+            .filter(possible)
+            .findFirst()
+            .orElse(Placement.Form.PLAIN);
     Located output = placement.place(node, form);
     ResampleOp op = new ResampleOp(queue, node, input.strides(), output.strides());
     plan.onClose(op::close);
-    plan.add("resample", (on, frame) -> op.run(on, input.at(frame), output.at(frame), frame.rows()), List.of(input, output));
+    plan.add(
+        "resample",
+        (on, frame) -> op.run(on, input.at(frame), output.at(frame), frame.rows()),
+        List.of(input, output));
     return output;
   }
 
@@ -190,7 +245,11 @@ final class Planner {
     Placement.Form form =
         placement
             .wishFor(node)
-            .or(() -> node.rank() == 4 ? Optional.of(new Placement.Form(1, input.strides().storage())) : Optional.empty())
+            .or(
+                () ->
+                    node.rank() == 4
+                        ? Optional.of(new Placement.Form(1, input.strides().storage()))
+                        : Optional.empty())
             .filter(wish -> wish.of(node.shape()).reshaped(before).isPresent())
             .orElse(Placement.Form.PLAIN);
     Located output = placement.fresh(form.of(node.shape()));
@@ -204,7 +263,12 @@ final class Planner {
 
   private Located concatenate(Node.Concat node) {
     List<Located> parts = node.inputs().stream().map(this::locate).toList();
-    Located output = placement.place(node, placement.wishFor(node).orElse(placement.following(node, parts.stream().map(Located::strides).toList())));
+    Located output =
+        placement.place(
+            node,
+            placement
+                .wishFor(node)
+                .orElse(placement.following(node, parts.stream().map(Located::strides).toList())));
     int start = 0;
     for (Located part : parts) {
       int extent = part.strides().shape().extent(node.axis());

@@ -1,5 +1,7 @@
 package io.convoy.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Graph;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.TensorType;
@@ -11,7 +13,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A graph with its weights on the device and its recent plans, shared by every task. */
 final class PreparedModel implements AutoCloseable {
@@ -45,7 +46,8 @@ final class PreparedModel implements AutoCloseable {
     if (results.size() > 16 * MAX_PLANS) {
       results.clear();
     }
-    return results.computeIfAbsent(row, key -> graph().outputTypes(row.stream().map(format -> format.type(graph())).toList()));
+    return results.computeIfAbsent(
+        row, key -> graph().outputTypes(row.stream().map(format -> format.type(graph())).toList()));
   }
 
   /**
@@ -53,7 +55,8 @@ final class PreparedModel implements AutoCloseable {
    * meanwhile; after that, OpenCL keeps what queued work needs.
    */
   synchronized void withPlan(List<RowFormat> row, Queue queue, Consumer<Plan> user) {
-    user.accept(plans.computeIfAbsent(row, key -> Planner.plan(graph(), row, queue, chooser, weights)));
+    user.accept(
+        plans.computeIfAbsent(row, key -> Planner.plan(graph(), row, queue, chooser, weights)));
     if (plans.size() > MAX_PLANS) {
       requireNonNull(plans.remove(plans.keySet().iterator().next())).close();
     }

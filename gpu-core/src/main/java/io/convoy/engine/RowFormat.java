@@ -1,11 +1,12 @@
 package io.convoy.engine;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.graph.Graph;
 import io.convoy.image.PixelOrder;
 import io.convoy.ops.Plain;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.TensorType;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** What one input of a row holds. Rows of equal formats run together. */
 public sealed interface RowFormat {
@@ -15,7 +16,10 @@ public sealed interface RowFormat {
   /** A row-major tensor. */
   record OfTensor(TensorType type) implements RowFormat {
     public OfTensor {
-      requireInput(type.shape().extents().stream().allMatch(extent -> extent > 0), "Invalid input shape %s: every extent must be positive", type.shape().extents());
+      requireInput(
+          type.shape().extents().stream().allMatch(extent -> extent > 0),
+          "Invalid input shape %s: every extent must be positive",
+          type.shape().extents());
     }
 
     @Override
@@ -32,7 +36,12 @@ public sealed interface RowFormat {
     }
 
     Plain plain() {
-      return new Plain(ElementType.UINT8, order.bytes(), order.offsetOf(1) - order.offsetOf(0), order.offsetOf(0), 0);
+      return new Plain(
+          ElementType.UINT8,
+          order.bytes(),
+          order.offsetOf(1) - order.offsetOf(0),
+          order.offsetOf(0),
+          0);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.convoy.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Graph;
 import io.convoy.graph.node.Node;
 import io.convoy.kernels.Formula;
@@ -21,7 +23,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Adds the steps of a plan that move data: in from the batch, between forms, and out again. */
 record Transfers(Queue queue, Plan plan, Placement placement) {
@@ -32,9 +33,15 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
     if (row instanceof RowFormat.OfTensor tensor) {
       // A scalar gets an axis for its channel.
       Shape ranked = shape.rank() == 0 ? Shape.of(1) : shape;
-      int axis = wish.map(Placement.Form::channelAxis).filter(wished -> isAtAnEnd(shape, wished)).orElse(shape.rank() == 3 ? 0 : ranked.rank() - 1);
-      Located tensorAt = importRows(input, plain(tensor.type(), ranked, axis), Strides.of(ranked, axis, storage));
-      return shape.rank() == 0 ? tensorAt.seen(tensorAt.strides().reshaped(shape).orElseThrow()) : tensorAt;
+      int axis =
+          wish.map(Placement.Form::channelAxis)
+              .filter(wished -> isAtAnEnd(shape, wished))
+              .orElse(shape.rank() == 3 ? 0 : ranked.rank() - 1);
+      Located tensorAt =
+          importRows(input, plain(tensor.type(), ranked, axis), Strides.of(ranked, axis, storage));
+      return shape.rank() == 0
+          ? tensorAt.seen(tensorAt.strides().reshaped(shape).orElseThrow())
+          : tensorAt;
     }
     Strides strides = Strides.of(shape, graph.imageLayout() == Layout.CHW ? 0 : 2, storage);
     if (row instanceof RowFormat.OfImage image) {
@@ -42,37 +49,72 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
     }
     RowFormat.OfResized size = (RowFormat.OfResized) row;
     Located output = placement.fresh(strides);
-    PreprocessOp op = new PreprocessOp(queue, requireNonNull(graph.preprocessing()), size.height(), size.width(), storage);
+    PreprocessOp op =
+        new PreprocessOp(
+            queue, requireNonNull(graph.preprocessing()), size.height(), size.width(), storage);
     plan.onClose(op::close);
-    plan.add("preprocess", (on, frame) -> op.run(on, frame.input().start(), frame.starts(), frame.firstStarts().get(input), output.at(frame), frame.rows()), List.of(output));
+    plan.add(
+        "preprocess",
+        (on, frame) ->
+            op.run(
+                on,
+                frame.input().start(),
+                frame.starts(),
+                frame.firstStarts().get(input),
+                output.at(frame),
+                frame.rows()),
+        List.of(output));
     return output;
   }
 
   void store(int output, Located value, TensorType type) {
     Shape shape = type.shape();
     int axis = value.strides().channelAxis();
-    if (type.quantization() == null && (axis == Strides.NO_AXIS || !isAtAnEnd(shape, axis) || value.strides().asPixels(axis).isEmpty())) {
+    if (type.quantization() == null
+        && (axis == Strides.NO_AXIS
+            || !isAtAnEnd(shape, axis)
+            || value.strides().asPixels(axis).isEmpty())) {
       Strides dense = Placement.Form.PLAIN.of(shape).withRowStride((int) shape.size());
-      map("export", Formula.IDENTITY, List.of(), List.of(value), new Located(dense, frame -> frame.outputs().get(output), null), null);
+      map(
+          "export",
+          Formula.IDENTITY,
+          List.of(),
+          List.of(value),
+          new Located(dense, frame -> frame.outputs().get(output), null),
+          null);
       return;
     }
     Shape ranked = shape.rank() == 0 ? Shape.of(1) : shape;
     int end = axis != Strides.NO_AXIS && isAtAnEnd(shape, axis) ? axis : 0;
-    Located source = inForm(value.seen(value.strides().broadcast(ranked)), new Placement.Form(end, value.strides().storage()));
-    Boundary boundary = new Boundary(queue.context(), plain(type, ranked, end), source.strides().asPixels(end).orElseThrow());
-    plan.add("export", (on, frame) -> boundary.exportRows(on, source.at(frame), frame.outputs().get(output), frame.rows()), List.of(source));
+    Located source =
+        inForm(
+            value.seen(value.strides().broadcast(ranked)),
+            new Placement.Form(end, value.strides().storage()));
+    Boundary boundary =
+        new Boundary(
+            queue.context(),
+            plain(type, ranked, end),
+            source.strides().asPixels(end).orElseThrow());
+    plan.add(
+        "export",
+        (on, frame) ->
+            boundary.exportRows(on, source.at(frame), frame.outputs().get(output), frame.rows()),
+        List.of(source));
   }
 
   Located upload(Tensor constant) {
     Strides strides = Placement.Form.PLAIN.of(constant.shape());
-    DeviceBuffer buffer = queue.upload(ByteBuffer.allocate(4 * strides.rowStride()).put(constant.toFloat32().bytes()).clear());
+    DeviceBuffer buffer =
+        queue.upload(
+            ByteBuffer.allocate(4 * strides.rowStride()).put(constant.toFloat32().bytes()).clear());
     plan.onClose(buffer::close);
     return new Located(strides.withRowStride(0), frame -> buffer.start(), null);
   }
 
   /** The tensor itself if it can be read pixel by pixel in that form, or else a copy that can. */
   Located inForm(Located value, Placement.Form form) {
-    if (value.strides().storage() == form.storage() && value.strides().asPixels(form.channelAxis()).isPresent()) {
+    if (value.strides().storage() == form.storage()
+        && value.strides().asPixels(form.channelAxis()).isPresent()) {
       return value;
     }
     Located copy = placement.fresh(form.of(value.strides().shape()));
@@ -90,25 +132,57 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
     int axis = strides.channelAxis();
     int channels = axis == Strides.NO_AXIS ? 4 : strides.shape().extent(axis);
     if (Format.pitchOf(channels) > channels) {
-      map("zero", Formula.IDENTITY, List.of(), List.of(), tensor.seen(strides.sliced(axis, channels, 1, Format.pitchOf(channels) - channels)), null);
+      map(
+          "zero",
+          Formula.IDENTITY,
+          List.of(),
+          List.of(),
+          tensor.seen(strides.sliced(axis, channels, 1, Format.pitchOf(channels) - channels)),
+          null);
     }
   }
 
-  void map(String kind, Formula formula, List<Float> constants, List<Located> operands, Located output, MapOp.@Nullable Reduction reduction) {
-    MapOp op = new MapOp(queue, formula, constants, operands.stream().map(Located::strides).toList(), output.strides(), reduction);
+  void map(
+      String kind,
+      Formula formula,
+      List<Float> constants,
+      List<Located> operands,
+      Located output,
+      MapOp.@Nullable Reduction reduction) {
+    MapOp op =
+        new MapOp(
+            queue,
+            formula,
+            constants,
+            operands.stream().map(Located::strides).toList(),
+            output.strides(),
+            reduction);
     plan.onClose(op::close);
     plan.add(
         kind,
-        (on, frame) -> op.run(on, operands.stream().map(operand -> operand.at(frame)).toList(), output.at(frame), frame.rows()),
+        (on, frame) ->
+            op.run(
+                on,
+                operands.stream().map(operand -> operand.at(frame)).toList(),
+                output.at(frame),
+                frame.rows()),
         Stream.concat(operands.stream(), Stream.of(output)).toList());
   }
 
   private Located importRows(int input, Plain plain, Strides strides) {
     Located output = placement.fresh(strides);
-    Boundary boundary = new Boundary(queue.context(), plain, strides.asPixels(strides.channelAxis()).orElseThrow());
+    Boundary boundary =
+        new Boundary(queue.context(), plain, strides.asPixels(strides.channelAxis()).orElseThrow());
     plan.add(
         "import",
-        (on, frame) -> boundary.importRows(on, frame.input().start(), frame.starts(), frame.firstStarts().get(input), output.at(frame), frame.rows()),
+        (on, frame) ->
+            boundary.importRows(
+                on,
+                frame.input().start(),
+                frame.starts(),
+                frame.firstStarts().get(input),
+                output.at(frame),
+                frame.rows()),
         List.of(output));
     return output;
   }
@@ -120,6 +194,10 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
   private static Plain plain(TensorType type, Shape shape, int axis) {
     boolean first = shape.sizeBefore(axis) == 1;
     int pixels = (int) (shape.size() / shape.extent(axis));
-    return Plain.of(new TensorType(first ? Shape.of(shape.extent(axis), pixels) : Shape.of(pixels, shape.extent(axis)), type.quantization()), first ? Layout.CHW : Layout.HWC);
+    return Plain.of(
+        new TensorType(
+            first ? Shape.of(shape.extent(axis), pixels) : Shape.of(pixels, shape.extent(axis)),
+            type.quantization()),
+        first ? Layout.CHW : Layout.HWC);
   }
 }

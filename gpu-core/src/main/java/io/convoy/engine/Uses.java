@@ -18,7 +18,8 @@ final class Uses {
     this.outputs = outputs;
     order = Nodes.inOrder(outputs);
     for (Node node : order) {
-      node.inputs().forEach(input -> readers.computeIfAbsent(input, key -> new LinkedHashSet<>()).add(node));
+      node.inputs()
+          .forEach(input -> readers.computeIfAbsent(input, key -> new LinkedHashSet<>()).add(node));
     }
   }
 

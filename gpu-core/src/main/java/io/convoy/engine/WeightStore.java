@@ -1,5 +1,7 @@
 package io.convoy.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.node.Filters;
 import io.convoy.graph.node.Folder;
 import io.convoy.graph.node.Node;
@@ -12,7 +14,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A model's weights on the device, prepared once for each layout that its plans ask for. */
 final class WeightStore implements AutoCloseable {
@@ -40,7 +41,9 @@ final class WeightStore implements AutoCloseable {
 
   /** Preparation waits for {@link #prepareRequested}, so that all programs compile meanwhile. */
   Entry request(Filters filters, Convolution convolution) {
-    Entry entry = entries.computeIfAbsent(new Key(filters.identity(), convolution.weightsLayout()), key -> new Entry());
+    Entry entry =
+        entries.computeIfAbsent(
+            new Key(filters.identity(), convolution.weightsLayout()), key -> new Entry());
     requests.add(new Request(entry, filters, convolution));
     return entry;
   }
@@ -50,7 +53,11 @@ final class WeightStore implements AutoCloseable {
       if (request.entry.weights == null) {
         Folder folder = new Folder();
         Node bias = request.filters.bias();
-        request.entry.weights = request.convolution.prepare(queue, folder.value(request.filters.weights()), bias == null ? null : folder.value(bias));
+        request.entry.weights =
+            request.convolution.prepare(
+                queue,
+                folder.value(request.filters.weights()),
+                bias == null ? null : folder.value(bias));
         preparations.incrementAndGet();
         bytes.addAndGet(request.entry.weights.bytes());
       }
@@ -64,6 +71,8 @@ final class WeightStore implements AutoCloseable {
 
   @Override
   public void close() {
-    entries.values().stream().filter(entry -> entry.weights != null).forEach(entry -> entry.get().close());
+    entries.values().stream()
+        .filter(entry -> entry.weights != null)
+        .forEach(entry -> entry.get().close());
   }
 }

@@ -7,7 +7,9 @@ public record Channels(int inputs, int outputs, int groups) {
   /** From the shape of the weights, as {@link Conv2d} describes it. */
   public static Channels of(Shape weights, int groups, boolean transposed) {
     int grouped = weights.extent(1) * groups;
-    return transposed ? new Channels(weights.extent(0), grouped, groups) : new Channels(grouped, weights.extent(0), groups);
+    return transposed
+        ? new Channels(weights.extent(0), grouped, groups)
+        : new Channels(grouped, weights.extent(0), groups);
   }
 
   public int inputsPerGroup() {

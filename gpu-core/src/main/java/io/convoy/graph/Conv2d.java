@@ -1,12 +1,11 @@
 package io.convoy.graph;
 
-import io.convoy.graph.node.Filters;
-import io.convoy.graph.node.Node;
-import io.convoy.graph.node.Nodes;
-
 import static io.convoy.tensor.Checks.require;
 import static io.convoy.tensor.Checks.requireInput;
 
+import io.convoy.graph.node.Filters;
+import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Nodes;
 import io.convoy.kernels.ActivationFunction;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.ElementType;
@@ -127,18 +126,31 @@ public record Conv2d(
   /** How the sums for a quantised input reach the output's scale. */
   public @Nullable Requantizing requantizing(TensorType input) {
     Quantization given = input.quantization();
-    return requantization == null || given == null ? null : new Requantizing(requantization, given.scale(), requantization.output(given));
+    return requantization == null || given == null
+        ? null
+        : new Requantizing(requantization, given.scale(), requantization.output(given));
   }
 
   /** It is not fusible, so that nested calls give the very result of separate ones. */
   @Override
   public Node lower(Value input) {
     Filters filters =
-        new Filters(this, new Node.Constant(centredWeights()), bias == null ? null : new Node.Constant(bias), window, groups, activation, algorithm, precision, requantizing(input.type()), false);
+        new Filters(
+            this,
+            new Node.Constant(centredWeights()),
+            bias == null ? null : new Node.Constant(bias),
+            window,
+            groups,
+            activation,
+            algorithm,
+            precision,
+            requantizing(input.type()),
+            false);
     boolean first = layout == Layout.CHW;
     Node x = Nodes.transpose(input.node(), first ? List.of(0, 1, 2) : List.of(2, 0, 1));
     Node y = Nodes.convolve(Nodes.reshape(x, x.shape().prepend(1)), filters);
-    return Nodes.transpose(Nodes.reshape(y, y.shape().from(1)), first ? List.of(0, 1, 2) : List.of(1, 2, 0));
+    return Nodes.transpose(
+        Nodes.reshape(y, y.shape().from(1)), first ? List.of(0, 1, 2) : List.of(1, 2, 0));
   }
 
   @Override
@@ -165,8 +177,6 @@ public record Conv2d(
     }
     return requantization.output(given);
   }
-
-  
 
   /** Maps the flat index of a weight to its output channel. */
   private static IntUnaryOperator filterOf(Shape weights, Channels channels, Window window) {

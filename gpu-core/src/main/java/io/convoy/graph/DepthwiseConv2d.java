@@ -1,13 +1,12 @@
 package io.convoy.graph;
 
-import io.convoy.graph.node.Node;
-import io.convoy.tensor.Layout;
-import java.util.Optional;
-
 import static io.convoy.tensor.Checks.requireInput;
 
+import io.convoy.graph.node.Node;
+import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
+import java.util.Optional;
 
 /**
  * A convolution with one group for each input channel, however many a row turns out to have.

@@ -1,11 +1,10 @@
 package io.convoy.graph;
 
-import io.convoy.graph.node.Node;
-import io.convoy.graph.node.Nodes;
+import static io.convoy.tensor.Checks.requireInput;
 import static java.util.Objects.requireNonNull;
 
-import static io.convoy.tensor.Checks.requireInput;
-
+import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Nodes;
 import io.convoy.tensor.TensorType;
 
 /** {@code x = scale * (q - zeroPoint)}, by the tensor's own scale and zero point. */

@@ -21,7 +21,11 @@ public record Embedding(boolean pooled, boolean normalized, Layout layout) imple
 
   @Override
   public List<TensorType> outputTypes(List<TensorType> inputs) {
-    return inputs.stream().map(input -> pooled ? TensorType.floats(layoutOf(input.shape()).channels(input.shape())) : input).toList();
+    return inputs.stream()
+        .map(
+            input ->
+                pooled ? TensorType.floats(layoutOf(input.shape()).channels(input.shape())) : input)
+        .toList();
   }
 
   @Override
@@ -34,12 +38,18 @@ public record Embedding(boolean pooled, boolean normalized, Layout layout) imple
       Layout order = layoutOf(x.shape());
       Node batched = Nodes.reshape(x, x.shape().prepend(1));
       int first = order == Layout.CHW ? 2 : 1;
-      x = Nodes.reshape(Nodes.mean(batched, Nodes.axes(first, first + x.rank() - 1)), Shape.of(order.channels(x.shape())));
+      x =
+          Nodes.reshape(
+              Nodes.mean(batched, Nodes.axes(first, first + x.rank() - 1)),
+              Shape.of(order.channels(x.shape())));
     }
     if (!normalized) {
       return x;
     }
-    Node length = Nodes.apply(Elementwise.SQRT, Nodes.reduce(Nodes.multiply(x, x), Elementwise.ADD, Nodes.axes(0, x.rank())));
+    Node length =
+        Nodes.apply(
+            Elementwise.SQRT,
+            Nodes.reduce(Nodes.multiply(x, x), Elementwise.ADD, Nodes.axes(0, x.rank())));
     return Nodes.divide(x, Nodes.apply(Elementwise.MAX, length, Nodes.number(LEAST_LENGTH)));
   }
 

@@ -1,5 +1,7 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.image.Preprocessing;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.Layout;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * The operators that one row passes through, in order. The engine adds the batch axis.
@@ -43,7 +44,9 @@ public record Graph(@Nullable Preprocessing preprocessing, List<Op> ops) impleme
       try {
         types = ops.get(i).outputTypes(types);
       } catch (BadInputException e) {
-        throw ops.size() == 1 ? e : new BadInputException("Layer " + (i + 1) + ": " + e.getMessage(), e);
+        throw ops.size() == 1
+            ? e
+            : new BadInputException("Layer " + (i + 1) + ": " + e.getMessage(), e);
       }
     }
     return types;
@@ -64,13 +67,17 @@ public record Graph(@Nullable Preprocessing preprocessing, List<Op> ops) impleme
 
   /** What the first operator sees of an image of unknown size. */
   public TensorType imageType() {
-    List<Integer> size = preprocessing == null ? List.of(Shape.UNKNOWN, Shape.UNKNOWN) : preprocessing.size();
+    List<Integer> size =
+        preprocessing == null ? List.of(Shape.UNKNOWN, Shape.UNKNOWN) : preprocessing.size();
     return imageType(size.get(0), size.get(1));
   }
 
   /** The same for an image of a known size after preprocessing. */
   public TensorType imageType(int height, int width) {
-    return new TensorType(imageLayout().shape(preprocessing == null ? 3 : preprocessing.colours().count(), height, width), null);
+    return new TensorType(
+        imageLayout()
+            .shape(preprocessing == null ? 3 : preprocessing.colours().count(), height, width),
+        null);
   }
 
   @Override

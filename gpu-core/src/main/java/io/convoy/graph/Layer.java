@@ -1,9 +1,10 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.graph.node.Node;
 import io.convoy.tensor.TensorType;
 import java.util.List;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** An operator with one input and one result. */
 public sealed interface Layer extends Op permits Conv2d, DepthwiseConv2d, Quantize, Dequantize {

@@ -1,11 +1,10 @@
 package io.convoy.graph;
 
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
 import io.convoy.kernels.Elementwise;
-
-import static io.convoy.tensor.Checks.requireInput;
-
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.TensorType;
 
@@ -19,9 +18,15 @@ public record Quantize(Quantization quantization) implements Layer {
 
   @Override
   public Node lower(Value input) {
-    Node level = Nodes.apply(Elementwise.ROUND, Nodes.divide(input.node(), Nodes.number(quantization.scale())));
+    Node level =
+        Nodes.apply(
+            Elementwise.ROUND, Nodes.divide(input.node(), Nodes.number(quantization.scale())));
     Node isNumber = Nodes.apply(Elementwise.EQUAL, level, level);
-    return Nodes.apply(Elementwise.WHERE, isNumber, Nodes.clip(level, quantization.lowest(), quantization.highest()), Nodes.number(0));
+    return Nodes.apply(
+        Elementwise.WHERE,
+        isNumber,
+        Nodes.clip(level, quantization.lowest(), quantization.highest()),
+        Nodes.number(0));
   }
 
   @Override

@@ -48,7 +48,8 @@ public enum Interpolation {
     double stretch = Math.max(1, scale);
     double centre = (position + 0.5) * scale;
     int start = Math.max(0, (int) (centre - support * stretch + 0.5));
-    double[] weights = new double[Math.min(source, (int) (centre + support * stretch + 0.5)) - start];
+    double[] weights =
+        new double[Math.min(source, (int) (centre + support * stretch + 0.5)) - start];
     double total = 0;
     for (int i = 0; i < weights.length; i++) {
       double distance = Math.abs((i + start - centre + 0.5) * (1 / stretch));
@@ -64,6 +65,8 @@ public enum Interpolation {
 
   /** Keys' cubic kernel at a distance that is not negative. */
   public static double cubic(double x, double a) {
-    return x < 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : x < 2 ? (((x - 5) * x + 8) * x - 4) * a : 0;
+    return x < 1
+        ? ((a + 2) * x - (a + 3)) * x * x + 1
+        : x < 2 ? (((x - 5) * x + 8) * x - 4) * a : 0;
   }
 }

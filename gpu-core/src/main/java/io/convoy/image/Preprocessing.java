@@ -1,10 +1,11 @@
 package io.convoy.image;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.tensor.Shape;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * How an image becomes a model's input: resized, cropped about its centre, and each sample turned
@@ -15,7 +16,14 @@ import static io.convoy.tensor.Checks.require;
  * @param mean one for each channel, in their final order; likewise {@code std}
  */
 public record Preprocessing(
-    List<Integer> resize, Interpolation method, List<Integer> crop, Framing framing, Colours colours, double scale, List<Double> mean, List<Double> std)
+    List<Integer> resize,
+    Interpolation method,
+    List<Integer> crop,
+    Framing framing,
+    Colours colours,
+    double scale,
+    List<Double> mean,
+    List<Double> std)
     implements Serializable {
 
   /** Which channels the model takes. */
@@ -42,14 +50,23 @@ public record Preprocessing(
   public Preprocessing {
     require(
         Stream.concat(resize.stream(), crop.stream()).allMatch(size -> size >= 1 && size <= 16384),
-        "Invalid preprocess: sizes must be from 1 to 16384, not %s and %s", resize, crop);
+        "Invalid preprocess: sizes must be from 1 to 16384, not %s and %s",
+        resize,
+        crop);
     require(
         mean.size() == colours.count() && std.size() == colours.count() && !std.contains(0.0),
-        "Invalid preprocess: mean %s and std %s need %s value(s) each, and std cannot be 0", mean, std, colours.count());
+        "Invalid preprocess: mean %s and std %s need %s value(s) each, and std cannot be 0",
+        mean,
+        std,
+        colours.count());
   }
 
-  /** The height and width of every result, each {@link Shape#UNKNOWN} if it depends on the image. */
+  /**
+   * The height and width of every result, each {@link Shape#UNKNOWN} if it depends on the image.
+   */
   public List<Integer> size() {
-    return !crop.isEmpty() ? crop : resize.size() == 2 ? resize : List.of(Shape.UNKNOWN, Shape.UNKNOWN);
+    return !crop.isEmpty()
+        ? crop
+        : resize.size() == 2 ? resize : List.of(Shape.UNKNOWN, Shape.UNKNOWN);
   }
 }

@@ -1,10 +1,13 @@
 package io.convoy.onnx;
 
-import io.convoy.tensor.ElementType;
-import java.util.Locale;
 import static io.convoy.tensor.Checks.require;
 
-/** ONNX's element types, as far as Convoy tells them apart. The device holds all of them as floats. */
+import io.convoy.tensor.ElementType;
+import java.util.Locale;
+
+/**
+ * ONNX's element types, as far as Convoy tells them apart. The device holds all of them as floats.
+ */
 enum Kind {
   FLOAT,
   HALF,
@@ -22,7 +25,11 @@ enum Kind {
       case 9 -> BOOLEAN;
       case 2 -> UINT8;
       case 3 -> INT8;
-      default -> throw new IllegalArgumentException("element type " + code + " is not float, float16, double, uint8, int8, int32, int64 or bool");
+      default ->
+          throw new IllegalArgumentException(
+              "element type "
+                  + code
+                  + " is not float, float16, double, uint8, int8, int32, int64 or bool");
     };
   }
 

@@ -1,12 +1,14 @@
 package io.convoy.onnx;
 
-import io.convoy.graph.node.Nodes;
-
-import io.convoy.tensor.Shape;
+import static io.convoy.tensor.Checks.require;
+import static io.convoy.tensor.Checks.requireInput;
+import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Precision;
 import io.convoy.graph.node.Folder;
 import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Nodes;
+import io.convoy.tensor.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,9 +19,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-import static io.convoy.tensor.Checks.requireInput;
-import static java.util.Objects.requireNonNull;
 
 /** Lowers a model for inputs of known shapes. It goes on after a fault, to report them all. */
 final class Lowering {
@@ -49,22 +48,34 @@ final class Lowering {
     requireInput(
         faults.isEmpty(),
         "Cannot run the model on input %s:\n  %s%s",
-        inputs.stream().map(input -> input.node().shape().toString()).collect(Collectors.joining(", ")),
+        inputs.stream()
+            .map(input -> input.node().shape().toString())
+            .collect(Collectors.joining(", ")),
         String.join("\n  ", faults.subList(0, Math.min(MOST_FAULTS_SHOWN, faults.size()))),
-        faults.size() > MOST_FAULTS_SHOWN ? "\n  and " + (faults.size() - MOST_FAULTS_SHOWN) + " more" : "");
-    List<Node> outputs = model.outputs().stream().map(output -> lowering.find(output.name()).node()).toList();
-    outputs.forEach(output -> requireInput(output.shape().size() > 0, "Cannot run the model: an output of shape %s is empty", output.shape()));
+        faults.size() > MOST_FAULTS_SHOWN
+            ? "\n  and " + (faults.size() - MOST_FAULTS_SHOWN) + " more"
+            : "");
+    List<Node> outputs =
+        model.outputs().stream().map(output -> lowering.find(output.name()).node()).toList();
+    outputs.forEach(
+        output ->
+            requireInput(
+                output.shape().size() > 0,
+                "Cannot run the model: an output of shape %s is empty",
+                output.shape()));
     return outputs;
   }
 
   /** The shape of every tensor that can be computed. */
   static Map<String, Shape> shapes(Network network, List<Operand> inputs) {
-    return run(network, inputs).tensors.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().node().shape()));
+    return run(network, inputs).tensors.entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().node().shape()));
   }
 
   private static Lowering run(Network network, List<Operand> inputs) {
     Lowering lowering = new Lowering(network);
-    IntStream.range(0, inputs.size()).forEach(i -> lowering.tensors.put(network.model().inputs().get(i).name(), inputs.get(i)));
+    IntStream.range(0, inputs.size())
+        .forEach(i -> lowering.tensors.put(network.model().inputs().get(i).name(), inputs.get(i)));
     network.model().operators().forEach(lowering::visit);
     return lowering;
   }
@@ -77,15 +88,19 @@ final class Lowering {
   /** DenseNet joins ever longer lists. Extending the last result lets them all share one tensor. */
   Node concat(List<Node> parts, int axis) {
     Node prefix = joined.get(List.of(axis, parts.subList(0, parts.size() - 1)));
-    Node result = Nodes.concat(prefix == null ? parts : List.of(prefix, parts.get(parts.size() - 1)), axis);
+    Node result =
+        Nodes.concat(prefix == null ? parts : List.of(prefix, parts.get(parts.size() - 1)), axis);
     joined.put(List.of(axis, parts), result);
     return result;
   }
 
-  /** Lowers a branch, or one iteration of a loop. ONNX keeps its names apart from the outer ones. */
+  /**
+   * Lowers a branch, or one iteration of a loop. ONNX keeps its names apart from the outer ones.
+   */
   List<Operand> inline(OnnxModel.Body body, List<Operand> inputs) {
     body.weights().forEach((name, stored) -> tensors.put(name, constant(stored)));
-    IntStream.range(0, inputs.size()).forEach(i -> tensors.put(body.inputs().get(i), inputs.get(i)));
+    IntStream.range(0, inputs.size())
+        .forEach(i -> tensors.put(body.inputs().get(i), inputs.get(i)));
     body.operators().forEach(this::visit);
     require(body.outputs().stream().noneMatch(failed::contains), "its body cannot be run");
     return body.outputs().stream().map(this::find).toList();
@@ -121,16 +136,31 @@ final class Lowering {
 
   private void visit(OnnxModel.Operator operator) {
     try {
-      Operators.Entry entry = Operators.find(operator.type()).orElseThrow(() -> new IllegalArgumentException("the operator is not supported"));
-      List<String> unknown = operator.attributes().keySet().stream().filter(name -> !entry.attributes().contains(name)).toList();
+      Operators.Entry entry =
+          Operators.find(operator.type())
+              .orElseThrow(() -> new IllegalArgumentException("the operator is not supported"));
+      List<String> unknown =
+          operator.attributes().keySet().stream()
+              .filter(name -> !entry.attributes().contains(name))
+              .toList();
       require(unknown.isEmpty(), "its attribute %s is not supported", String.join(", ", unknown));
       if (operator.reads().noneMatch(failed::contains)) {
         apply(operator, entry);
         return;
       }
-    } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException | NoSuchElementException e) {
+    } catch (IllegalArgumentException
+        | IndexOutOfBoundsException
+        | ArithmeticException
+        | NoSuchElementException e) {
       // The last three come from a node whose inputs or attributes break the standard.
-      faults.add(operator.type() + " '" + operator.name() + "': " + (e instanceof IllegalArgumentException ? e.getMessage() : "it is malformed (" + e.getMessage() + ")"));
+      faults.add(
+          operator.type()
+              + " '"
+              + operator.name()
+              + "': "
+              + (e instanceof IllegalArgumentException
+                  ? e.getMessage()
+                  : "it is malformed (" + e.getMessage() + ")"));
     }
     operator.outputs().stream().filter(name -> !name.isEmpty()).forEach(failed::add);
   }
@@ -140,12 +170,17 @@ final class Lowering {
     operator.inputs().forEach(name -> inputs.add(name.isEmpty() ? null : find(name)));
     Use use = new Use(operator, inputs, this);
     List<Node> results = entry.lower().apply(use);
-    boolean sized = List.of("Shape", "Size", "If", "Loop").contains(operator.type()) || inputs.stream().anyMatch(input -> input != null && input.sized());
+    boolean sized =
+        List.of("Shape", "Size", "If", "Loop").contains(operator.type())
+            || inputs.stream().anyMatch(input -> input != null && input.sized());
     for (int i = 0; i < use.outputCount(); i++) {
       if (use.wants(i)) {
         require(i < results.size(), "its output %s is not supported", i + 1);
-        require(results.get(i).isConstant() || results.get(i).shape().size() > 0, "its result is empty");
-        tensors.put(operator.outputs().get(i), new Operand(results.get(i), use.resultKind(i), sized));
+        require(
+            results.get(i).isConstant() || results.get(i).shape().size() > 0,
+            "its result is empty");
+        tensors.put(
+            operator.outputs().get(i), new Operand(results.get(i), use.resultKind(i), sized));
       }
     }
   }

@@ -1,13 +1,11 @@
 package io.convoy.onnx;
 
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
+import static io.convoy.tensor.Checks.requireInput;
+import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Op;
 import io.convoy.graph.Precision;
 import io.convoy.graph.Value;
-import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.Layout;
@@ -15,13 +13,14 @@ import io.convoy.tensor.Quantization;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.requireInput;
-import static java.util.Objects.requireNonNull;
 
 /**
  * An ONNX model as an operator. A row lacks the model's batch axis, which is taken to be 1 and is
@@ -31,7 +30,8 @@ public final class Network implements Op {
   private static final long serialVersionUID = 1L;
 
   // Stand-ins for extents that only the rows will tell. Networks differ in which they accept.
-  private static final List<Integer> TRIAL_SIZES = List.of(256, 320, 224, 384, 512, 640, 299, 32, 28, 3, 1);
+  private static final List<Integer> TRIAL_SIZES =
+      List.of(256, 320, 224, 384, 512, 640, 299, 32, 28, 3, 1);
 
   private final OnnxModel model;
   private final Precision precision;
@@ -58,7 +58,8 @@ public final class Network implements Op {
     // What differs between two trials depends on the row.
     List<List<TensorType>> found = new ArrayList<>();
     BadInputException failure = null;
-    Iterator<List<TensorType>> trials = TRIAL_SIZES.stream().map(size -> guess(inputs, size)).distinct().iterator();
+    Iterator<List<TensorType>> trials =
+        TRIAL_SIZES.stream().map(size -> guess(inputs, size)).distinct().iterator();
     while (trials.hasNext() && found.size() < 2) {
       try {
         found.add(outputTypes(trials.next()));
@@ -68,14 +69,23 @@ public final class Network implements Op {
     }
     if (found.isEmpty()) {
       // A model that needs the batch it was exported with can still take rows of full rank.
-      List<Shape> declared = model.inputs().stream().map(OnnxModel.Port::shape).filter(shape -> shape != null && shape.isKnown() && shape.rank() > 0 && shape.extent(0) > 1).toList();
-      if (declared.size() < inputs.size() || inputs.stream().anyMatch(input -> !isOpen(input.shape()))) {
+      List<Shape> declared =
+          model.inputs().stream()
+              .map(OnnxModel.Port::shape)
+              .filter(
+                  shape ->
+                      shape != null && shape.isKnown() && shape.rank() > 0 && shape.extent(0) > 1)
+              .toList();
+      if (declared.size() < inputs.size()
+          || inputs.stream().anyMatch(input -> !isOpen(input.shape()))) {
         throw requireNonNull(failure);
       }
       return outputTypes(declared.stream().map(shape -> new TensorType(shape, null)).toList());
     }
     List<TensorType> last = found.get(found.size() - 1);
-    return IntStream.range(0, last.size()).mapToObj(i -> common(found.get(0).get(i).shape(), last.get(i).shape())).toList();
+    return IntStream.range(0, last.size())
+        .mapToObj(i -> common(found.get(0).get(i).shape(), last.get(i).shape()))
+        .toList();
   }
 
   @Override
@@ -83,16 +93,28 @@ public final class Network implements Op {
     List<Operand> operands = operands(inputs);
     boolean batched = operands.get(0).node().rank() > inputs.get(0).node().rank();
     return Lowering.lower(this, operands).stream()
-        .map(node -> new Value(batched && node.rank() > 1 && node.shape().extent(0) == 1 ? Nodes.reshape(node, node.shape().from(1)) : node, null))
+        .map(
+            node ->
+                new Value(
+                    batched && node.rank() > 1 && node.shape().extent(0) == 1
+                        ? Nodes.reshape(node, node.shape().from(1))
+                        : node,
+                    null))
         .toList();
   }
 
   /** The shapes of the model's tensors for a batch of 1, as far as they can be worked out. */
   public Map<String, Shape> shapes() {
-    List<TensorType> open = Collections.nCopies(model.inputs().size(), TensorType.floats(Shape.UNKNOWN));
-    List<Map<String, Shape>> trials = TRIAL_SIZES.stream().limit(2).map(size -> Lowering.shapes(this, operands(values(guess(open, size))))).toList();
+    List<TensorType> open =
+        Collections.nCopies(model.inputs().size(), TensorType.floats(Shape.UNKNOWN));
+    List<Map<String, Shape>> trials =
+        TRIAL_SIZES.stream()
+            .limit(2)
+            .map(size -> Lowering.shapes(this, operands(values(guess(open, size)))))
+            .toList();
     Map<String, Shape> shapes = new HashMap<>(trials.get(0));
-    shapes.replaceAll((name, shape) -> common(shape, trials.get(1).getOrDefault(name, shape)).shape());
+    shapes.replaceAll(
+        (name, shape) -> common(shape, trials.get(1).getOrDefault(name, shape)).shape());
     return shapes;
   }
 
@@ -101,7 +123,11 @@ public final class Network implements Op {
   public Optional<Layout> imageLayout() {
     Shape shape = model.inputs().isEmpty() ? null : model.inputs().get(0).shape();
     List<Integer> colours = List.of(1, 3);
-    boolean last = shape != null && shape.rank() >= 3 && colours.contains(shape.extent(shape.rank() - 1)) && !colours.contains(shape.extent(shape.rank() - 3));
+    boolean last =
+        shape != null
+            && shape.rank() >= 3
+            && colours.contains(shape.extent(shape.rank() - 1))
+            && !colours.contains(shape.extent(shape.rank() - 3));
     return Optional.of(last ? Layout.HWC : Layout.CHW);
   }
 
@@ -113,7 +139,10 @@ public final class Network implements Op {
   private void requireCount(int given) {
     requireInput(
         given == model.inputs().size(),
-        "Invalid input: the model takes %s tensor(s), %s, but the column holds %s", model.inputs().size(), model.inputs().stream().map(OnnxModel.Port::name).toList(), given);
+        "Invalid input: the model takes %s tensor(s), %s, but the column holds %s",
+        model.inputs().size(),
+        model.inputs().stream().map(OnnxModel.Port::name).toList(),
+        given);
   }
 
   private static List<Value> values(List<TensorType> types) {
@@ -122,7 +151,9 @@ public final class Network implements Op {
 
   private List<Operand> operands(List<Value> inputs) {
     requireCount(inputs.size());
-    return IntStream.range(0, inputs.size()).mapToObj(i -> operand(model.inputs().get(i), inputs.get(i))).toList();
+    return IntStream.range(0, inputs.size())
+        .mapToObj(i -> operand(model.inputs().get(i), inputs.get(i)))
+        .toList();
   }
 
   private static Operand operand(OnnxModel.Port port, Value value) {
@@ -133,12 +164,27 @@ public final class Network implements Op {
     requireInput(
         declared == null
             || (shape.rank() == declared.rank()
-                && IntStream.range(lacksBatch ? 1 : 0, shape.rank()).allMatch(axis -> declared.extent(axis) == Shape.UNKNOWN || declared.extent(axis) == shape.extent(axis))),
-        "Invalid input shape %s: the model's input '%s' is %s, the first axis being its batch", given, port.name(), String.valueOf(declared));
+                && IntStream.range(lacksBatch ? 1 : 0, shape.rank())
+                    .allMatch(
+                        axis ->
+                            declared.extent(axis) == Shape.UNKNOWN
+                                || declared.extent(axis) == shape.extent(axis))),
+        "Invalid input shape %s: the model's input '%s' is %s, the first axis being its batch",
+        given,
+        port.name(),
+        String.valueOf(declared));
     Kind kind = Kind.of(port.type());
     Quantization quantization = value.quantization();
-    requireInput(quantization == null || !kind.isFloat(), "Invalid input: the model's input '%s' takes floats. Dequantize first", port.name());
-    return new Operand(Nodes.plus(Nodes.reshape(value.node(), shape), quantization == null ? 0 : quantization.zeroPoint()), kind, false);
+    requireInput(
+        quantization == null || !kind.isFloat(),
+        "Invalid input: the model's input '%s' takes floats. Dequantize first",
+        port.name());
+    return new Operand(
+        Nodes.plus(
+            Nodes.reshape(value.node(), shape),
+            quantization == null ? 0 : quantization.zeroPoint()),
+        kind,
+        false);
   }
 
   /** Fills what is unknown from the model's declaration, and what that leaves open with a size. */
@@ -146,12 +192,21 @@ public final class Network implements Op {
     requireCount(inputs.size());
     List<TensorType> guessed = new ArrayList<>();
     for (TensorType input : inputs) {
-      Shape declared = Objects.requireNonNullElse(model.inputs().get(guessed.size()).shape(), Shape.of(1, 3, Shape.UNKNOWN, Shape.UNKNOWN));
-      Shape shape = isOpen(input.shape()) ? declared.from(Math.min(1, declared.rank())) : input.shape();
+      Shape declared =
+          Objects.requireNonNullElse(
+              model.inputs().get(guessed.size()).shape(),
+              Shape.of(1, 3, Shape.UNKNOWN, Shape.UNKNOWN));
+      Shape shape =
+          isOpen(input.shape()) ? declared.from(Math.min(1, declared.rank())) : input.shape();
       for (int axis = 0; axis < shape.rank(); axis++) {
         int theirs = axis + declared.rank() - shape.rank();
         if (shape.extent(axis) == Shape.UNKNOWN) {
-          shape = shape.with(axis, theirs >= 0 && declared.extent(theirs) != Shape.UNKNOWN ? declared.extent(theirs) : size);
+          shape =
+              shape.with(
+                  axis,
+                  theirs >= 0 && declared.extent(theirs) != Shape.UNKNOWN
+                      ? declared.extent(theirs)
+                      : size);
         }
       }
       guessed.add(new TensorType(shape, input.quantization()));
@@ -166,6 +221,12 @@ public final class Network implements Op {
 
   private static TensorType common(Shape first, Shape second) {
     return TensorType.floats(
-        IntStream.range(0, first.rank()).map(axis -> first.rank() == second.rank() && first.extent(axis) == second.extent(axis) ? first.extent(axis) : Shape.UNKNOWN).toArray());
+        IntStream.range(0, first.rank())
+            .map(
+                axis ->
+                    first.rank() == second.rank() && first.extent(axis) == second.extent(axis)
+                        ? first.extent(axis)
+                        : Shape.UNKNOWN)
+            .toArray());
   }
 }

@@ -1,5 +1,9 @@
 package io.convoy.onnx;
 
+import static io.convoy.tensor.Checks.require;
+
+import ai.onnx.proto.OnnxMl;
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Half;
 import io.convoy.tensor.Shape;
@@ -13,10 +17,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
-
-import ai.onnx.proto.OnnxMl;
-import com.google.protobuf.InvalidProtocolBufferException;
 
 /** From the bytes of an ONNX file to an {@link OnnxModel}. */
 final class OnnxReader {
@@ -33,20 +33,34 @@ final class OnnxReader {
   OnnxModel read(byte[] file) {
     OnnxMl.ModelProto model = parse(file);
     long opset =
-        model.getOpsetImportList().stream().filter(set -> isStandard(set.getDomain())).mapToLong(OnnxMl.OperatorSetIdProto::getVersion).findFirst().orElse(0);
-    require(opset >= OLDEST_OPSET && opset <= NEWEST_OPSET, "Invalid model: it uses opset %s, and Convoy reads %s to %s", opset, OLDEST_OPSET, NEWEST_OPSET);
+        model.getOpsetImportList().stream()
+            .filter(set -> isStandard(set.getDomain()))
+            .mapToLong(OnnxMl.OperatorSetIdProto::getVersion)
+            .findFirst()
+            .orElse(0);
+    require(
+        opset >= OLDEST_OPSET && opset <= NEWEST_OPSET,
+        "Invalid model: it uses opset %s, and Convoy reads %s to %s",
+        opset,
+        OLDEST_OPSET,
+        NEWEST_OPSET);
     OnnxMl.GraphProto graph = model.getGraph();
     Map<String, OnnxModel.Stored> weights = weightsOf(graph);
     return new OnnxModel(
         (int) opset,
-        graph.getInputList().stream().filter(input -> !weights.containsKey(input.getName())).map(OnnxReader::port).toList(),
+        graph.getInputList().stream()
+            .filter(input -> !weights.containsKey(input.getName()))
+            .map(OnnxReader::port)
+            .toList(),
         graph.getOutputList().stream().map(OnnxReader::port).toList(),
         graph.getNodeList().stream().map(this::operator).toList(),
         weights);
   }
 
   private Map<String, OnnxModel.Stored> weightsOf(OnnxMl.GraphProto graph) {
-    require(graph.getSparseInitializerCount() == 0, "Invalid model: it has sparse weights, which Convoy does not read");
+    require(
+        graph.getSparseInitializerCount() == 0,
+        "Invalid model: it has sparse weights, which Convoy does not read");
     Map<String, OnnxModel.Stored> weights = new TreeMap<>();
     graph.getInitializerList().forEach(tensor -> weights.put(tensor.getName(), stored(tensor)));
     return weights;
@@ -81,7 +95,11 @@ final class OnnxReader {
     if (start.startsWith("{\"", 8)) {
       return "it is a safetensors file, which holds weights but no network. Export the model with torch.onnx.export";
     }
-    return file.length == 0 ? "the file is empty" : start.stripLeading().startsWith("<") ? "it is a web page, not ONNX" : "it is not an ONNX file, or it is damaged or cut short";
+    return file.length == 0
+        ? "the file is empty"
+        : start.stripLeading().startsWith("<")
+            ? "it is a web page, not ONNX"
+            : "it is not an ONNX file, or it is damaged or cut short";
   }
 
   private static boolean isStandard(String domain) {
@@ -90,13 +108,18 @@ final class OnnxReader {
 
   private static OnnxModel.Port port(OnnxMl.ValueInfoProto info) {
     OnnxMl.TypeProto.Tensor type = info.getType().getTensorType();
-    List<Integer> extents = type.getShape().getDimList().stream().map(dim -> dim.getDimValue() > 0 ? saturated(dim.getDimValue()) : Shape.UNKNOWN).toList();
-    return new OnnxModel.Port(info.getName(), type.getElemType(), type.hasShape() ? new Shape(extents) : null);
+    List<Integer> extents =
+        type.getShape().getDimList().stream()
+            .map(dim -> dim.getDimValue() > 0 ? saturated(dim.getDimValue()) : Shape.UNKNOWN)
+            .toList();
+    return new OnnxModel.Port(
+        info.getName(), type.getElemType(), type.hasShape() ? new Shape(extents) : null);
   }
 
   private OnnxModel.Operator operator(OnnxMl.NodeProto node) {
     Map<String, Object> attributes = new TreeMap<>();
-    node.getAttributeList().forEach(attribute -> attributes.put(attribute.getName(), value(attribute)));
+    node.getAttributeList()
+        .forEach(attribute -> attributes.put(attribute.getName(), value(attribute)));
     return new OnnxModel.Operator(
         (isStandard(node.getDomain()) ? "" : node.getDomain() + ".") + node.getOpType(),
         node.getName().isEmpty() && node.getOutputCount() > 0 ? node.getOutput(0) : node.getName(),
@@ -128,12 +151,20 @@ final class OnnxReader {
     }
     Shape shape = new Shape(tensor.getDimsList().stream().map(OnnxReader::saturated).toList());
     boolean isExternal = tensor.getDataLocation() == OnnxMl.TensorProto.DataLocation.EXTERNAL;
-    ByteBuffer raw = isExternal ? externalBytes(tensor) : tensor.hasRawData() ? tensor.getRawData().asReadOnlyByteBuffer() : listedBytes(tensor);
+    ByteBuffer raw =
+        isExternal
+            ? externalBytes(tensor)
+            : tensor.hasRawData()
+                ? tensor.getRawData().asReadOnlyByteBuffer()
+                : listedBytes(tensor);
     raw = raw.slice().order(ByteOrder.LITTLE_ENDIAN);
     int width = widthOf(tensor.getDataType());
     require(
         raw.remaining() % width == 0 && raw.remaining() / width == shape.size(),
-        "Invalid model: the weights '%s' have %s bytes, which do not fit their shape %s", tensor.getName(), raw.remaining(), shape);
+        "Invalid model: the weights '%s' have %s bytes, which do not fit their shape %s",
+        tensor.getName(),
+        raw.remaining(),
+        shape);
     return new OnnxModel.Stored(kind, decode(tensor.getDataType(), shape, raw), null);
   }
 
@@ -144,7 +175,12 @@ final class OnnxReader {
       case 2, 9 -> Tensor.ofBytes(ElementType.UINT8, shape, raw);
       case 3 -> Tensor.ofBytes(ElementType.INT8, shape, raw);
       case 6 -> Tensor.ofBytes(ElementType.INT32, shape, raw);
-      case 7 -> Tensor.ofInts(shape, IntStream.range(0, (int) shape.size()).map(i -> saturated(raw.getLong(8 * i))).toArray());
+      case 7 ->
+          Tensor.ofInts(
+              shape,
+              IntStream.range(0, (int) shape.size())
+                  .map(i -> saturated(raw.getLong(8 * i)))
+                  .toArray());
       case 10 -> Tensor.generate(shape, i -> Half.toFloat(raw.getShort(2 * i)));
       default -> Tensor.generate(shape, i -> raw.getDouble(8 * i));
     };
@@ -162,12 +198,19 @@ final class OnnxReader {
   /** The typed lists, in which everything narrower than 32 bits takes an int32. */
   private static ByteBuffer listedBytes(OnnxMl.TensorProto tensor) {
     int width = widthOf(tensor.getDataType());
-    int count = tensor.getFloatDataCount() + tensor.getInt32DataCount() + tensor.getInt64DataCount() + tensor.getDoubleDataCount();
-    ByteBuffer bytes = ByteBuffer.allocate(Math.multiplyExact(count, 8)).order(ByteOrder.LITTLE_ENDIAN);
+    int count =
+        tensor.getFloatDataCount()
+            + tensor.getInt32DataCount()
+            + tensor.getInt64DataCount()
+            + tensor.getDoubleDataCount();
+    ByteBuffer bytes =
+        ByteBuffer.allocate(Math.multiplyExact(count, 8)).order(ByteOrder.LITTLE_ENDIAN);
     tensor.getFloatDataList().forEach(bytes::putFloat);
     tensor.getDoubleDataList().forEach(bytes::putDouble);
     tensor.getInt64DataList().forEach(bytes::putLong);
-    tensor.getInt32DataList().forEach(value -> bytes.putInt(value).position(bytes.position() - 4 + width));
+    tensor
+        .getInt32DataList()
+        .forEach(value -> bytes.putInt(value).position(bytes.position() - 4 + width));
     return bytes.flip();
   }
 
@@ -176,14 +219,26 @@ final class OnnxReader {
     tensor.getExternalDataList().forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
     String location = entries.getOrDefault("location", "");
     require(
-        !location.isEmpty() && !location.startsWith("/") && !location.contains(":") && !location.contains("\\") && !List.of(location.split("/", -1)).contains(".."),
-        "Invalid model: the weights '%s' are said to be in '%s', which is not a path inside the model's folder", tensor.getName(), location);
+        !location.isEmpty()
+            && !location.startsWith("/")
+            && !location.contains(":")
+            && !location.contains("\\")
+            && !List.of(location.split("/", -1)).contains(".."),
+        "Invalid model: the weights '%s' are said to be in '%s', which is not a path inside the model's folder",
+        tensor.getName(),
+        location);
     byte[] file = external.computeIfAbsent(location, siblings);
     long offset = Long.parseLong(entries.getOrDefault("offset", "0"));
-    long length = entries.containsKey("length") ? Long.parseLong(entries.get("length")) : file.length - offset;
+    long length =
+        entries.containsKey("length")
+            ? Long.parseLong(entries.get("length"))
+            : file.length - offset;
     require(
         offset >= 0 && length >= 0 && length <= file.length - offset,
-        "Invalid model: '%s' has %s bytes, too few for the weights '%s'. It may be cut short, or a Git LFS pointer", location, file.length, tensor.getName());
+        "Invalid model: '%s' has %s bytes, too few for the weights '%s'. It may be cut short, or a Git LFS pointer",
+        location,
+        file.length,
+        tensor.getName());
     return ByteBuffer.wrap(file, (int) offset, (int) length);
   }
 

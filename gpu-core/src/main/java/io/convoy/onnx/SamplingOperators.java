@@ -1,5 +1,7 @@
 package io.convoy.onnx;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
 import io.convoy.graph.node.Sampling;
@@ -10,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
 
 /** Pooling, padding and gathering: each output is formed from a few listed inputs. */
 final class SamplingOperators {
@@ -25,22 +26,38 @@ final class SamplingOperators {
     table.add("Gather axis", SamplingOperators::gather);
     table.add("Tile", SamplingOperators::tile);
     table.add("Upsample mode scales", Resize::lower);
-    table.add("Resize antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value keep_aspect_ratio_policy mode nearest_mode", Resize::lower);
+    table.add(
+        "Resize antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value keep_aspect_ratio_policy mode nearest_mode",
+        Resize::lower);
   }
 
   static Node averagePool(Use use) {
-    return Nodes.resample(use.x(), sweeps(use).stream().map(sweep -> windows(use, sweep)).toList(), Elementwise.ADD, 0);
+    return Nodes.resample(
+        use.x(),
+        sweeps(use).stream().map(sweep -> windows(use, sweep)).toList(),
+        Elementwise.ADD,
+        0);
   }
 
   /** The zeros that a node adds before and after an axis, if that is all that it does there. */
   static Optional<List<Integer>> zeroPadding(Node.Resample node, int axis) {
-    List<List<Sampling.Tap>> taps = node.samplings().stream().filter(sampling -> sampling.axis() == axis).findFirst().map(Sampling::taps).orElse(null);
+    List<List<Sampling.Tap>> taps =
+        node.samplings().stream()
+            .filter(sampling -> sampling.axis() == axis)
+            .findFirst()
+            .map(Sampling::taps)
+            .orElse(null);
     if (taps == null) {
       return Optional.of(List.of(0, 0));
     }
     int before = (int) taps.stream().takeWhile(List::isEmpty).count();
     int extent = node.input().shape().extent(axis);
-    boolean pads = node.fill() == 0 && taps.size() >= before + extent && taps.equals(Sampling.picking(axis, taps.size(), at -> at - before < extent ? at - before : -1).taps());
+    boolean pads =
+        node.fill() == 0
+            && taps.size() >= before + extent
+            && taps.equals(
+                Sampling.picking(axis, taps.size(), at -> at - before < extent ? at - before : -1)
+                    .taps());
     return pads ? Optional.of(List.of(before, taps.size() - before - extent)) : Optional.empty();
   }
 
@@ -50,14 +67,22 @@ final class SamplingOperators {
 
   private static Sampling windows(Use use, Sweep sweep) {
     int travel = sweep.input() + sweep.before() + sweep.after() - sweep.span();
-    int outputs = Math.floorDiv(travel + (use.flag("ceil_mode") ? sweep.stride() - 1 : 0), sweep.stride()) + 1;
-    boolean lastStartsInPadding = use.flag("ceil_mode") && sweep.source(outputs - 1, 0) >= sweep.input();
+    int outputs =
+        Math.floorDiv(travel + (use.flag("ceil_mode") ? sweep.stride() - 1 : 0), sweep.stride())
+            + 1;
+    boolean lastStartsInPadding =
+        use.flag("ceil_mode") && sweep.source(outputs - 1, 0) >= sweep.input();
     return Sampling.of(
         sweep.axis(),
         outputs - (lastStartsInPadding ? 1 : 0),
         position -> {
-          int[] sources = IntStream.range(0, sweep.kernel()).map(tap -> sweep.source(position, tap)).filter(at -> at < sweep.input() + sweep.after()).toArray();
-          int[] inside = Arrays.stream(sources).filter(at -> at >= 0 && at < sweep.input()).toArray();
+          int[] sources =
+              IntStream.range(0, sweep.kernel())
+                  .map(tap -> sweep.source(position, tap))
+                  .filter(at -> at < sweep.input() + sweep.after())
+                  .toArray();
+          int[] inside =
+              Arrays.stream(sources).filter(at -> at >= 0 && at < sweep.input()).toArray();
           double weight = 1.0 / (use.flag("count_include_pad") ? sources.length : inside.length);
           return Arrays.stream(inside).mapToObj(at -> new Sampling.Tap(at, weight)).toList();
         });
@@ -68,7 +93,17 @@ final class SamplingOperators {
     List<Sampling> samplings =
         sweeps.stream()
             .map(sweep -> windows(use, sweep))
-            .map(window -> new Sampling(window.axis(), window.taps().stream().map(taps -> taps.stream().map(tap -> new Sampling.Tap(tap.index(), 1)).toList()).toList()))
+            .map(
+                window ->
+                    new Sampling(
+                        window.axis(),
+                        window.taps().stream()
+                            .map(
+                                taps ->
+                                    taps.stream()
+                                        .map(tap -> new Sampling.Tap(tap.index(), 1))
+                                        .toList())
+                            .toList()))
             .toList();
     Node maxima = Nodes.resample(use.x(), samplings, Elementwise.MAX, Float.NEGATIVE_INFINITY);
     return use.wants(1) ? List.of(maxima, whereMaximaAre(use, sweeps, maxima)) : List.of(maxima);
@@ -77,19 +112,43 @@ final class SamplingOperators {
   /** Compares each tap with the maximum, the last first so that the first wins a tie. */
   private static Node whereMaximaAre(Use use, List<Sweep> sweeps, Node maxima) {
     Shape shape = use.x().shape();
-    require(sweeps.size() == 2 && shape.size() <= 1 << 24, "its indices are given only for images of up to 2^24 values");
+    require(
+        sweeps.size() == 2 && shape.size() <= 1 << 24,
+        "its indices are given only for images of up to 2^24 values");
     boolean byColumn = use.flag("storage_order");
     Node index = Nodes.number(0);
     for (int tap = sweeps.get(0).kernel() * sweeps.get(1).kernel() - 1; tap >= 0; tap--) {
-      Node here = Nodes.times(Nodes.add(Nodes.times(ShapeOperators.positions(shape, 0), shape.extent(1)), ShapeOperators.positions(shape, 1)), (double) shape.sizeAfter(1));
+      Node here =
+          Nodes.times(
+              Nodes.add(
+                  Nodes.times(ShapeOperators.positions(shape, 0), shape.extent(1)),
+                  ShapeOperators.positions(shape, 1)),
+              (double) shape.sizeAfter(1));
       List<Sampling> picks = new ArrayList<>();
       for (Sweep sweep : sweeps) {
         int along = sweep.axis() == 2 ? tap / sweeps.get(1).kernel() : tap % sweeps.get(1).kernel();
-        picks.add(Sampling.picking(sweep.axis(), maxima.shape().extent(sweep.axis()), at -> sweep.source(at, along) < sweep.input() ? sweep.source(at, along) : -1));
-        Node source = Nodes.plus(Nodes.times(ShapeOperators.positions(maxima.shape(), sweep.axis()), sweep.stride()), sweep.source(0, along));
-        here = Nodes.add(here, Nodes.times(source, byColumn == (sweep.axis() == 2) ? 1 : shape.extent(byColumn ? 2 : 3)));
+        picks.add(
+            Sampling.picking(
+                sweep.axis(),
+                maxima.shape().extent(sweep.axis()),
+                at -> sweep.source(at, along) < sweep.input() ? sweep.source(at, along) : -1));
+        Node source =
+            Nodes.plus(
+                Nodes.times(ShapeOperators.positions(maxima.shape(), sweep.axis()), sweep.stride()),
+                sweep.source(0, along));
+        here =
+            Nodes.add(
+                here,
+                Nodes.times(
+                    source, byColumn == (sweep.axis() == 2) ? 1 : shape.extent(byColumn ? 2 : 3)));
       }
-      index = Nodes.apply(Elementwise.WHERE, ArithmeticOperators.equal(Nodes.resample(use.x(), picks, Elementwise.ADD, Float.NaN), maxima), here, index);
+      index =
+          Nodes.apply(
+              Elementwise.WHERE,
+              ArithmeticOperators.equal(
+                  Nodes.resample(use.x(), picks, Elementwise.ADD, Float.NaN), maxima),
+              here,
+              index);
     }
     return index;
   }
@@ -107,17 +166,24 @@ final class SamplingOperators {
       int before = pads.get(i);
       int after = pads.get(axes.size() + i);
       if (before != 0 || after != 0) {
-        samplings.add(Sampling.picking(axis, extent + before + after, at -> padded(mode, at - before, extent)));
+        samplings.add(
+            Sampling.picking(
+                axis, extent + before + after, at -> padded(mode, at - before, extent)));
       }
     }
-    return Nodes.resample(x, samplings, Elementwise.ADD, use.numbers("value", 2).map(value -> value.get(0).floatValue()).orElse(0f));
+    return Nodes.resample(
+        x,
+        samplings,
+        Elementwise.ADD,
+        use.numbers("value", 2).map(value -> value.get(0).floatValue()).orElse(0f));
   }
 
   private static int padded(String mode, int at, int extent) {
     return switch (mode) {
       case "edge" -> Math.max(0, Math.min(extent - 1, at));
       case "wrap" -> Math.floorMod(at, extent);
-      case "reflect" -> extent == 1 ? 0 : extent - 1 - Math.abs(Math.floorMod(at, 2 * extent - 2) - (extent - 1));
+      case "reflect" ->
+          extent == 1 ? 0 : extent - 1 - Math.abs(Math.floorMod(at, 2 * extent - 2) - (extent - 1));
       default -> at < extent ? at : -1;
     };
   }
@@ -126,9 +192,23 @@ final class SamplingOperators {
     Node x = use.x();
     int axis = use.axis("axis", 0);
     int extent = x.shape().extent(axis);
-    int[] indices = use.value(use.input(1)).values().mapToInt(index -> (int) (index < 0 ? index + extent : index)).toArray();
-    require(Arrays.stream(indices).allMatch(index -> index >= 0 && index < extent), "an index lies outside an axis of %s", extent);
-    Node picked = indices.length == 1 ? Nodes.slice(x, axis, indices[0], 1, 1) : Nodes.resample(x, List.of(Sampling.picking(axis, indices.length, at -> indices[at])), Elementwise.ADD, 0);
+    int[] indices =
+        use.value(use.input(1))
+            .values()
+            .mapToInt(index -> (int) (index < 0 ? index + extent : index))
+            .toArray();
+    require(
+        Arrays.stream(indices).allMatch(index -> index >= 0 && index < extent),
+        "an index lies outside an axis of %s",
+        extent);
+    Node picked =
+        indices.length == 1
+            ? Nodes.slice(x, axis, indices[0], 1, 1)
+            : Nodes.resample(
+                x,
+                List.of(Sampling.picking(axis, indices.length, at -> indices[at])),
+                Elementwise.ADD,
+                0);
     List<Integer> extents = new ArrayList<>(x.shape().extents());
     extents.remove(axis);
     extents.addAll(axis, use.input(1).shape().extents());
@@ -141,7 +221,12 @@ final class SamplingOperators {
     List<Sampling> samplings =
         Nodes.axes(0, shape.rank()).stream()
             .filter(axis -> repeats.get(axis) != 1)
-            .map(axis -> Sampling.picking(axis, Math.multiplyExact(repeats.get(axis), shape.extent(axis)), at -> at % shape.extent(axis)))
+            .map(
+                axis ->
+                    Sampling.picking(
+                        axis,
+                        Math.multiplyExact(repeats.get(axis), shape.extent(axis)),
+                        at -> at % shape.extent(axis)))
             .toList();
     return Nodes.resample(use.x(), samplings, Elementwise.ADD, 0);
   }

@@ -1,10 +1,11 @@
 package io.convoy.onnx;
 
+import static io.convoy.kernels.Ints.ceilDiv;
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.tensor.Shape;
 import java.util.List;
 import java.util.stream.IntStream;
-import static io.convoy.kernels.Ints.ceilDiv;
-import static io.convoy.tensor.Checks.require;
 
 /** How a pooling or convolution window moves along one axis, with {@code auto_pad} worked out. */
 record Sweep(int axis, int input, int kernel, int stride, int dilation, int before, int after) {
@@ -13,14 +14,39 @@ record Sweep(int axis, int input, int kernel, int stride, int dilation, int befo
   /** One for each axis after the channels. */
   static List<Sweep> of(Use use, Shape input, List<Integer> kernel) {
     int count = input.rank() - 2;
-    require(count >= 1 && kernel.size() == count, "a kernel of %s does not fit the input %s", kernel, input);
-    require(use.integers("kernel_shape", -1).orElse(kernel).equals(kernel), "its kernel_shape differs from its weights'");
+    require(
+        count >= 1 && kernel.size() == count,
+        "a kernel of %s does not fit the input %s",
+        kernel,
+        input);
+    require(
+        use.integers("kernel_shape", -1).orElse(kernel).equals(kernel),
+        "its kernel_shape differs from its weights'");
     List<Integer> strides = use.integers("strides", count, 1);
     List<Integer> dilations = use.integers("dilations", count, 1);
     List<Integer> pads = use.integers("pads", 2 * count, 0);
     return IntStream.range(0, count)
-        .mapToObj(i -> new Sweep(2 + i, input.extent(2 + i), kernel.get(i), strides.get(i), dilations.get(i), pads.get(i), pads.get(count + i)))
-        .map(sweep -> isSame(use) ? sweep.paddedBy(use, Math.max(0, (ceilDiv(sweep.input, sweep.stride) - 1) * sweep.stride + sweep.span() - sweep.input)) : sweep)
+        .mapToObj(
+            i ->
+                new Sweep(
+                    2 + i,
+                    input.extent(2 + i),
+                    kernel.get(i),
+                    strides.get(i),
+                    dilations.get(i),
+                    pads.get(i),
+                    pads.get(count + i)))
+        .map(
+            sweep ->
+                isSame(use)
+                    ? sweep.paddedBy(
+                        use,
+                        Math.max(
+                            0,
+                            (ceilDiv(sweep.input, sweep.stride) - 1) * sweep.stride
+                                + sweep.span()
+                                - sweep.input))
+                    : sweep)
         .toList();
   }
 
@@ -31,7 +57,8 @@ record Sweep(int axis, int input, int kernel, int stride, int dilation, int befo
   /** Shares a total between the two ends. */
   Sweep paddedBy(Use use, int total) {
     int first = autoPad(use).equals("SAME_UPPER") ? total / 2 : total - total / 2;
-    return new Sweep(axis, input, kernel, stride, dilation, Math.max(0, first), total - Math.max(0, first));
+    return new Sweep(
+        axis, input, kernel, stride, dilation, Math.max(0, first), total - Math.max(0, first));
   }
 
   int span() {

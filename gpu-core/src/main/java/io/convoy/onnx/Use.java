@@ -1,5 +1,8 @@
 package io.convoy.onnx;
 
+import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Precision;
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
@@ -10,8 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
 
 /** One use of an operator: its inputs and attributes, as its lowering reads them. */
 final class Use {
@@ -29,7 +30,12 @@ final class Use {
 
   /** The same attributes, over other inputs. */
   Use over(Node... floats) {
-    return new Use(operator, Arrays.stream(floats).<@Nullable Operand>map(node -> new Operand(node, Kind.FLOAT, false)).toList(), lowering);
+    return new Use(
+        operator,
+        Arrays.stream(floats)
+            .<@Nullable Operand>map(node -> new Operand(node, Kind.FLOAT, false))
+            .toList(),
+        lowering);
   }
 
   Lowering lowering() {
@@ -116,7 +122,10 @@ final class Use {
   }
 
   OnnxModel.Body body(String attribute) {
-    require(operator.attributes().get(attribute) instanceof OnnxModel.Body, "its %s is missing", attribute);
+    require(
+        operator.attributes().get(attribute) instanceof OnnxModel.Body,
+        "its %s is missing",
+        attribute);
     return (OnnxModel.Body) requireNonNull(operator.attributes().get(attribute));
   }
 
@@ -125,18 +134,29 @@ final class Use {
     if (operator.attributes().get(attribute) instanceof List<?> list) {
       return Optional.of(list.stream().map(Double.class::cast).toList());
     }
-    require(!operator.attributes().containsKey(attribute), "its attribute %s must be numeric", attribute);
-    return input >= 0 && has(input) && input(input).shape().size() > 0 ? Optional.of(value(input(input)).values().boxed().toList()) : Optional.empty();
+    require(
+        !operator.attributes().containsKey(attribute),
+        "its attribute %s must be numeric",
+        attribute);
+    return input >= 0 && has(input) && input(input).shape().size() > 0
+        ? Optional.of(value(input(input)).values().boxed().toList())
+        : Optional.empty();
   }
 
   Optional<List<Integer>> integers(String attribute, int input) {
-    return numbers(attribute, input).map(numbers -> numbers.stream().map(Double::intValue).toList());
+    return numbers(attribute, input)
+        .map(numbers -> numbers.stream().map(Double::intValue).toList());
   }
 
   /** An attribute with one integer for each of {@code count} things. */
   List<Integer> integers(String attribute, int count, int fallback) {
     List<Integer> values = integers(attribute, -1).orElse(Collections.nCopies(count, fallback));
-    require(values.size() == count, "its attribute %s needs %s values, not %s", attribute, count, values);
+    require(
+        values.size() == count,
+        "its attribute %s needs %s values, not %s",
+        attribute,
+        count,
+        values);
     return values;
   }
 
@@ -155,12 +175,19 @@ final class Use {
   /** A string attribute, whose first allowed value is its default. */
   String choice(String attribute, String... allowed) {
     Object value = operator.attributes().getOrDefault(attribute, allowed[0]);
-    require(Arrays.asList(allowed).contains(value), "its %s is '%s', not one of %s", attribute, value, List.of(allowed));
+    require(
+        Arrays.asList(allowed).contains(value),
+        "its %s is '%s', not one of %s",
+        attribute,
+        value,
+        List.of(allowed));
     return (String) value;
   }
 
   Optional<Node> tensor(String attribute) {
-    return operator.attributes().get(attribute) instanceof OnnxModel.Stored stored ? Optional.of(giving(stored.kind(), Lowering.constant(stored).node())) : Optional.empty();
+    return operator.attributes().get(attribute) instanceof OnnxModel.Stored stored
+        ? Optional.of(giving(stored.kind(), Lowering.constant(stored).node()))
+        : Optional.empty();
   }
 
   /** An attribute that names an axis of the first input. */

@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.graph.Window;
 import io.convoy.kernels.Kernels;
 import io.convoy.runtime.Arguments;
@@ -9,6 +7,7 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 import java.util.List;
 
 /** Which input pixel each tap of each output pixel reads: see {@code address_table.cl}. */

@@ -4,13 +4,11 @@ import io.convoy.graph.Precision;
 import io.convoy.graph.Requantization;
 import io.convoy.graph.Requantizing;
 import io.convoy.graph.node.Filters;
-import org.jspecify.annotations.Nullable;
-
-import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Operands;
 import io.convoy.kernels.Storage;
 import io.convoy.kernels.Target;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The numbers that a convolution computes with. */
 public enum Arithmetic {
@@ -43,7 +41,7 @@ public enum Arithmetic {
 
   Operands operands() {
     return switch (this) {
-      case FP32 -> Operands.SPLIT_BF16;
+      case FP32 -> Operands.SPLIT_FP16;
       case TF32 -> Operands.TF32;
       case FP16, INT8 -> Operands.FP16;
     };

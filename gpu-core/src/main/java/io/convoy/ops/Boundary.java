@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.kernels.Access;
@@ -13,6 +11,7 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 
 /** Converts between plain arrays and device tensors, on the device. */
 public final class Boundary {

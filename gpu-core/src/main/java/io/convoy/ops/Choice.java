@@ -34,7 +34,6 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
   public boolean serves(ConvProblem problem, Target target) {
     return problem.allows(algorithm)
         && tile.runsOn(target)
-        && (!(tile instanceof Tile.TensorCore) || suitsTensorCores(problem))
         && switch (algorithm) {
           case WINOGRAD -> WinogradTiling.of(problem, target, winogradTile).exists();
           case DEPTHWISE -> Depthwise.serves((Tile.Patch) tile, problem);
@@ -50,17 +49,5 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
   @Override
   public String toString() {
     return method() + " " + tile.text();
-  }
-
-  /**
-   * Split products meet the fp32 tolerance with a margin of two. That is too little where Winograd
-   * magnifies their error or few outputs average it, and narrow layers gain no speed from them.
-   */
-  private boolean suitsTensorCores(ConvProblem problem) {
-    int outputs = problem.channels().outputs();
-    return problem.arithmetic() != Arithmetic.FP32
-        || (algorithm != Algorithm.WINOGRAD
-            && outputs > 16
-            && (long) outputs * problem.outputPixels() >= 64);
   }
 }

@@ -1,12 +1,11 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
 import io.convoy.graph.Conv2d;
 import io.convoy.graph.Window;
 import io.convoy.kernels.Target;
+import io.convoy.tensor.Format;
 import io.convoy.tensor.Shape;
 import java.util.stream.Stream;
 
@@ -15,11 +14,24 @@ import java.util.stream.Stream;
  *
  * @param inputStride as in {@link Format}; likewise {@code outputStride}
  */
-public record ConvProblem(Window window, Channels channels, Arithmetic arithmetic, int height, int width, int inputStride, int outputStride) {
+public record ConvProblem(
+    Window window,
+    Channels channels,
+    Arithmetic arithmetic,
+    int height,
+    int width,
+    int inputStride,
+    int outputStride) {
   public static ConvProblem of(Conv2d conv, Shape input) {
     Channels channels = conv.channels();
     return new ConvProblem(
-        conv.window(), channels, Arithmetic.of(conv.precision(), conv.requantization()), conv.layout().height(input), conv.layout().width(input), Format.pitchOf(channels.inputs()), Format.pitchOf(channels.outputs()));
+        conv.window(),
+        channels,
+        Arithmetic.of(conv.precision(), conv.requantization()),
+        conv.layout().height(input),
+        conv.layout().width(input),
+        Format.pitchOf(channels.inputs()),
+        Format.pitchOf(channels.outputs()));
   }
 
   public Window.Placed y() {

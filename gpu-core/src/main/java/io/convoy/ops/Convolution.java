@@ -1,8 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Tensor;
-import org.jspecify.annotations.Nullable;
-
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Algorithm;
@@ -13,7 +10,9 @@ import io.convoy.runtime.Context;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Queue;
+import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A convolution configured for one row shape on one device.
@@ -35,10 +34,15 @@ public final class Convolution implements AutoCloseable {
 
   public static Convolution configure(Queue queue, Conv2d conv, TensorType input, Choice choice) {
     conv.outputType(input);
-    return configure(queue, ConvProblem.of(conv, input.shape()), Finish.of(conv.activation(), conv.requantizing(input)), choice);
+    return configure(
+        queue,
+        ConvProblem.of(conv, input.shape()),
+        Finish.of(conv.activation(), conv.requantizing(input)),
+        choice);
   }
 
-  public static Convolution configure(Queue queue, ConvProblem problem, Finish finish, Choice choice) {
+  public static Convolution configure(
+      Queue queue, ConvProblem problem, Finish finish, Choice choice) {
     Target target = queue.context().target();
     require(choice.serves(problem, target), "Cannot run %s with %s", problem, choice);
     Epilogue epilogue = new Epilogue(finish, problem.output(target));
@@ -76,7 +80,9 @@ public final class Convolution implements AutoCloseable {
 
   /** The same for weights of the configured shape, less their zero point if quantised. */
   public PreparedWeights prepare(Queue queue, Tensor weights, @Nullable Tensor bias) {
-    try (DeviceBuffer matrix = WeightsReshape.forConvolution(queue, weights, problem.window(), method.matrixChannels(problem.channels()))) {
+    try (DeviceBuffer matrix =
+        WeightsReshape.forConvolution(
+            queue, weights, problem.window(), method.matrixChannels(problem.channels()))) {
       DeviceBuffer packed = method.pack(queue, matrix);
       try {
         PreparedWeights prepared = new PreparedWeights(packed, epilogue.uploadBias(queue, bias));

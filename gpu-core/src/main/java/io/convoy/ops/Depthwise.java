@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.graph.Channels;
@@ -16,6 +14,7 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
+import io.convoy.tensor.Format;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +54,6 @@ final class Depthwise implements Method {
                 access,
                 epilogue.kind(target),
                 patch,
-                channels.outputs(),
                 new Kernels.Sweep(y.kernel(), y.stride()),
                 new Kernels.Sweep(x.kernel(), x.stride()))
             : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());

@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.graph.Activation;
 import io.convoy.graph.Requantizing;
 import io.convoy.kernels.ActivationFunction;
@@ -12,6 +10,7 @@ import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -31,17 +30,34 @@ final class Epilogue implements AutoCloseable {
     this.finish = finish;
     Activation real = finish.activation();
     Requantizing integers = finish.requantizing();
-    activation = integers == null ? real : Activation.clip(level(real.a(), integers.output()), level(real.b(), integers.output()));
-    multipliers = integers == null ? null : new Multipliers(integers.settings(), integers.inputScale());
+    activation =
+        integers == null
+            ? real
+            : Activation.clip(
+                level(real.a(), integers.output()), level(real.b(), integers.output()));
+    multipliers =
+        integers == null ? null : new Multipliers(integers.settings(), integers.inputScale());
   }
 
   /** For products whose raw sums are wanted. */
   static EpilogueKind plainKind(Target target) {
-    return new EpilogueKind(ActivationFunction.CLIP, EpilogueKind.Requantization.NONE, Formula.IDENTITY, false, target.isCpu());
+    return new EpilogueKind(
+        ActivationFunction.CLIP,
+        EpilogueKind.Requantization.NONE,
+        Formula.IDENTITY,
+        false,
+        target.isCpu());
   }
 
   static Arguments plainArguments(Region output, int pitch) {
-    return new Arguments().region(output).ints(pitch, pitch).buffer(null).buffer(null).floats(Activation.IDENTITY.a(), Activation.IDENTITY.b()).region(output).ints(0);
+    return new Arguments()
+        .region(output)
+        .ints(pitch, pitch)
+        .buffer(null)
+        .buffer(null)
+        .floats(Activation.IDENTITY.a(), Activation.IDENTITY.b())
+        .region(output)
+        .ints(0);
   }
 
   /** On a CPU the check for padding lanes costs less than a second program would. */
@@ -65,7 +81,9 @@ final class Epilogue implements AutoCloseable {
   DeviceBuffer uploadBias(Queue queue, @Nullable Tensor bias) {
     ByteBuffer words = ByteBuffer.allocate(4 * output.pitch()).order(ByteOrder.LITTLE_ENDIAN);
     for (int i = 0; bias != null && i < bias.size(); i++) {
-      words.putInt(4 * i, multipliers == null ? Float.floatToRawIntBits((float) bias.get(i)) : (int) bias.get(i));
+      words.putInt(
+          4 * i,
+          multipliers == null ? Float.floatToRawIntBits((float) bias.get(i)) : (int) bias.get(i));
     }
     return queue.upload(words);
   }

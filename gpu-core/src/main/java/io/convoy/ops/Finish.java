@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param residualStride the pixel stride of the formula's second operand, or -1 if it has none
  */
-public record Finish(Activation activation, @Nullable Requantizing requantizing, Formula formula, List<Float> constants, int residualStride) {
+public record Finish(
+    Activation activation,
+    @Nullable Requantizing requantizing,
+    Formula formula,
+    List<Float> constants,
+    int residualStride) {
   public static final int NO_RESIDUAL = -1;
 
   public static Finish of(Activation activation, @Nullable Requantizing requantizing) {

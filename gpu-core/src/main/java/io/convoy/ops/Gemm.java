@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.kernels.Access;
@@ -11,7 +9,7 @@ import io.convoy.kernels.Tile;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
-import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 
 /** GEMM convolution: copies each window into a row of a column buffer, and multiplies that. */
 final class Gemm implements ProductMethod {

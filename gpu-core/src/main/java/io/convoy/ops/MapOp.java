@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Strides;
-
 import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Formula;
 import io.convoy.runtime.Arguments;
@@ -9,6 +7,7 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Strides;
 import io.convoy.tensor.Tensor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +23,33 @@ public final class MapOp implements AutoCloseable {
   private final @Nullable DeviceBuffer constants;
 
   /** The operands have been broadcast to one shape. Padding lanes of the output become zero. */
-  public MapOp(Queue queue, Formula formula, List<Float> constants, List<Strides> operands, Strides output, @Nullable Reduction reduction) {
-    List<Integer> steps = operands.stream().map(operand -> reduction == null ? 0 : operand.stride(reduction.axis)).toList();
-    walk = new Walk(queue.context().target(), output, operands, List.of(), steps.stream().mapToInt(Integer::intValue));
-    kernel = queue.context().kernel(walk.access().map(formula, reduction == null ? null : reduction.combine), "map");
-    table = queue.upload(walk.table(reduction == null ? 1 : operands.get(0).shape().extent(reduction.axis), steps));
+  public MapOp(
+      Queue queue,
+      Formula formula,
+      List<Float> constants,
+      List<Strides> operands,
+      Strides output,
+      @Nullable Reduction reduction) {
+    List<Integer> steps =
+        operands.stream()
+            .map(operand -> reduction == null ? 0 : operand.stride(reduction.axis))
+            .toList();
+    walk =
+        new Walk(
+            queue.context().target(),
+            output,
+            operands,
+            List.of(),
+            steps.stream().mapToInt(Integer::intValue));
+    kernel =
+        queue
+            .context()
+            .kernel(
+                walk.access().map(formula, reduction == null ? null : reduction.combine), "map");
+    table =
+        queue.upload(
+            walk.table(
+                reduction == null ? 1 : operands.get(0).shape().extent(reduction.axis), steps));
     this.constants = constants.isEmpty() ? null : queue.upload(Tensor.of(constants).bytes());
   }
 

@@ -57,7 +57,7 @@ final class MatrixProduct {
     boolean partialSums =
         numbers.epilogue().isInteger()
             || (tile instanceof Tile.TensorCore
-                ? numbers.operands() == Operands.SPLIT_BF16
+                ? numbers.operands() == Operands.SPLIT_FP16
                 : numbers.delicate() || weights.taps() * weights.tapDepth() > LONGEST_PLAIN_SUM);
     core =
         new MatrixCore(

@@ -1,9 +1,8 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.graph.Requantization;
 import io.convoy.kernels.EpilogueKind;
+import io.convoy.tensor.Format;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;

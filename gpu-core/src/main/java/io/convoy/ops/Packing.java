@@ -27,6 +27,8 @@ record Packing(
     int panelWidth,
     int stepLength) {
 
+  private static final int HEADER_BYTES = 128;
+
   int columns() {
     return tapsAcross ? taps * tapWidth : tapWidth;
   }
@@ -44,14 +46,28 @@ record Packing(
     boolean chunked = packer.defines().containsKey("OPERANDS");
     long items = (long) steps() * panelWidth * (chunked ? 8 : stepLength);
     Channels channels = sets.channels();
-    return queue.produce(
-        items * panels() * sets.count() * (chunked ? 16 : 4),
-        queue.context().kernel(packer, "pack"),
-        Grid.covering(items, panels(), sets.count()),
+    Arguments arguments =
         new Arguments()
             .buffer(matrix)
             .ints(taps, channels.inputsPerGroup(), channels.outputsPerGroup(), sets.merged())
             .ints(tapDepth, tapWidth, tapsAcross ? 1 : taps, tapsAcross ? taps : 1)
-            .ints(panels(), panelWidth, chunked ? steps() : steps() * stepLength));
+            .ints(panels(), panelWidth, chunked ? steps() : steps() * stepLength);
+    long size = items * panels() * sets.count();
+    return queue.produce(
+        chunked ? HEADER_BYTES + 16 * size : 4 * size,
+        packed -> {
+          if (chunked) {
+            int weights = Math.toIntExact(matrix.bytes() / 4);
+            queue.fill(packed, (byte) 0);
+            queue.launch(
+                queue.context().kernel(packer, "find_largest"),
+                Grid.covering(ceilDiv(weights, 256)),
+                new Arguments().buffer(matrix).ints(weights).buffer(packed));
+          }
+          queue.launch(
+              queue.context().kernel(packer, "pack"),
+              Grid.covering(items, panels(), sets.count()),
+              arguments.buffer(packed));
+        });
   }
 }

@@ -1,9 +1,8 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.kernels.Storage;
 import io.convoy.tensor.ElementType;
+import io.convoy.tensor.Format;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.TensorType;

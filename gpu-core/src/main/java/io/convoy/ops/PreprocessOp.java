@@ -26,17 +26,36 @@ public final class PreprocessOp implements AutoCloseable {
     this.height = height;
     this.width = width;
     channels = steps.colours().count();
-    kernel = queue.context().kernel(Kernels.preprocess(new Access(queue.context().target(), 4, Storage.FP32, output)), "preprocess");
+    kernel =
+        queue
+            .context()
+            .kernel(
+                Kernels.preprocess(new Access(queue.context().target(), 4, Storage.FP32, output)),
+                "preprocess");
     scaleAndShift =
         queue.upload(
-            Tensor.generate(Shape.of(2, 4), i -> i % 4 >= channels ? 0 : (i < 4 ? steps.scale() : -steps.mean().get(i % 4)) / steps.std().get(i % 4)).bytes());
+            Tensor.generate(
+                    Shape.of(2, 4),
+                    i ->
+                        i % 4 >= channels
+                            ? 0
+                            : (i < 4 ? steps.scale() : -steps.mean().get(i % 4))
+                                / steps.std().get(i % 4))
+                .bytes());
   }
 
-  public void run(Queue queue, Region input, DeviceBuffer starts, int firstStart, Region output, int rows) {
+  public void run(
+      Queue queue, Region input, DeviceBuffer starts, int firstStart, Region output, int rows) {
     queue.launch(
         kernel,
         Grid.covering((long) height * width, rows, 1),
-        new Arguments().region(input).buffer(starts).ints(firstStart).region(output).ints(height, width, channels).buffer(scaleAndShift));
+        new Arguments()
+            .region(input)
+            .buffer(starts)
+            .ints(firstStart)
+            .region(output)
+            .ints(height, width, channels)
+            .buffer(scaleAndShift));
   }
 
   @Override

@@ -1,10 +1,9 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.graph.Channels;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
+import io.convoy.tensor.Format;
 import java.util.stream.IntStream;
 
 /**

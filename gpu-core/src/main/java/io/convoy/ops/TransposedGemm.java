@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.kernels.Access;
 import io.convoy.kernels.Kernels;
 import io.convoy.kernels.Storage;
@@ -10,6 +8,7 @@ import io.convoy.kernels.Tile;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
+import io.convoy.tensor.Format;
 
 /**
  * Transposed convolution as a product of each input pixel with every tap, then a sum of what lands

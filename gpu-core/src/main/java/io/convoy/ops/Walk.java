@@ -1,7 +1,6 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-import io.convoy.tensor.Strides;
+import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.kernels.Formula;
 import io.convoy.kernels.Storage;
@@ -13,7 +12,9 @@ import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 import io.convoy.tensor.Shape;
+import io.convoy.tensor.Strides;
 import io.convoy.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static io.convoy.kernels.Ints.ceilDiv;
 
 /** The order in which {@code strided.cl} visits an output and its operands, all of one shape. */
 final class Walk {
@@ -36,7 +36,8 @@ final class Walk {
    */
   private record Dimension(int axis, int extent, List<Integer> strides) {
     boolean continues(Dimension inner) {
-      return IntStream.range(0, strides.size()).allMatch(i -> strides.get(i) == (long) inner.strides.get(i) * inner.extent);
+      return IntStream.range(0, strides.size())
+          .allMatch(i -> strides.get(i) == (long) inner.strides.get(i) * inner.extent);
     }
   }
 
@@ -50,31 +51,52 @@ final class Walk {
    * Plans the walk.
    *
    * @param apart axes that must each stay an outer dimension of their own
-   * @param jumps offsets that the kernel adds to operands beyond their strides, which bear on alignment
+   * @param jumps offsets that the kernel adds to operands beyond their strides, which bear on
+   *     alignment
    */
-  Walk(Target target, Strides output, List<Strides> operands, List<Integer> apart, IntStream jumps) {
+  Walk(
+      Target target, Strides output, List<Strides> operands, List<Integer> apart, IntStream jumps) {
     tensors = Stream.concat(Stream.of(output), operands.stream()).toList();
     int channels = output.channelAxis();
     boolean padded = channels != Strides.NO_AXIS && !apart.contains(channels);
     List<Dimension> insideOut =
         IntStream.range(0, output.shape().rank())
-            .filter(axis -> output.shape().extent(axis) > 1 || apart.contains(axis) || axis == channels)
-            .mapToObj(axis -> new Dimension(axis, output.shape().extent(axis), tensors.stream().map(tensor -> tensor.stride(axis)).toList()))
-            .sorted(Comparator.comparing(dimension -> padded && dimension.axis == channels ? -1 : dimension.strides.get(0)))
+            .filter(
+                axis -> output.shape().extent(axis) > 1 || apart.contains(axis) || axis == channels)
+            .mapToObj(
+                axis ->
+                    new Dimension(
+                        axis,
+                        output.shape().extent(axis),
+                        tensors.stream().map(tensor -> tensor.stride(axis)).toList()))
+            .sorted(
+                Comparator.comparing(
+                    dimension ->
+                        padded && dimension.axis == channels ? -1 : dimension.strides.get(0)))
             .collect(Collectors.toCollection(ArrayList::new));
-    Dimension inner = insideOut.stream().filter(dimension -> !apart.contains(dimension.axis)).findFirst().orElse(new Dimension(-1, 1, zeros()));
+    Dimension inner =
+        insideOut.stream()
+            .filter(dimension -> !apart.contains(dimension.axis))
+            .findFirst()
+            .orElse(new Dimension(-1, 1, zeros()));
     insideOut.remove(inner);
     dimensions.add(inner);
     for (Dimension next : insideOut) {
       Dimension last = dimensions.get(dimensions.size() - 1);
-      if (next.continues(last) && !apart.contains(next.axis) && !apart.contains(last.axis) && !(padded && last.axis == channels && last.extent % 8 != 0)) {
-        dimensions.set(dimensions.size() - 1, new Dimension(last.axis, last.extent * next.extent, last.strides));
+      if (next.continues(last)
+          && !apart.contains(next.axis)
+          && !apart.contains(last.axis)
+          && !(padded && last.axis == channels && last.extent % 8 != 0)) {
+        dimensions.set(
+            dimensions.size() - 1,
+            new Dimension(last.axis, last.extent * next.extent, last.strides));
       } else {
         dimensions.add(next);
       }
     }
     // The batch: its extent is never reached.
-    dimensions.add(new Dimension(-1, Integer.MAX_VALUE, tensors.stream().map(Strides::rowStride).toList()));
+    dimensions.add(
+        new Dimension(-1, Integer.MAX_VALUE, tensors.stream().map(Strides::rowStride).toList()));
 
     int extent = dimensions.get(0).extent;
     int jumpBits = jumps.reduce(0, (a, b) -> a | b);
@@ -87,7 +109,9 @@ final class Walk {
       StridedAccess.Spread spread =
           extent == 1 || dimensions.get(0).strides.get(t) == 0
               ? StridedAccess.Spread.ONE
-              : isAligned(t, lanes, jumpBits) ? StridedAccess.Spread.VECTOR : StridedAccess.Spread.LANES;
+              : isAligned(t, lanes, jumpBits)
+                  ? StridedAccess.Spread.VECTOR
+                  : StridedAccess.Spread.LANES;
       loads.add(new StridedAccess.Load(spread, tensors.get(t).storage()));
     }
     access = new StridedAccess(target, lanes, loads, output.storage(), storesVectors);
@@ -104,27 +128,40 @@ final class Walk {
 
   /** The kernels' {@code walk}, followed by a reduced dimension with the operands' strides. */
   ByteBuffer table(int reducedExtent, List<Integer> reducedStrides) {
-    List<Integer> words = new ArrayList<>(List.of(dimensions.get(0).extent, lanesInLine, run, dimensions.size() - 1));
-    Dimension reduced = new Dimension(-1, reducedExtent, Stream.concat(Stream.of(0), reducedStrides.stream()).toList());
+    List<Integer> words =
+        new ArrayList<>(List.of(dimensions.get(0).extent, lanesInLine, run, dimensions.size() - 1));
+    Dimension reduced =
+        new Dimension(
+            -1, reducedExtent, Stream.concat(Stream.of(0), reducedStrides.stream()).toList());
     for (Dimension dimension : Stream.concat(dimensions.stream(), Stream.of(reduced)).toList()) {
       words.add(dimension.extent);
       words.addAll(dimension.strides);
       words.addAll(Collections.nCopies(1 + Formula.MAX_OPERANDS - dimension.strides.size(), 0));
     }
-    return Tensor.ofInts(Shape.of(words.size()), words.stream().mapToInt(Integer::intValue).toArray()).bytes();
+    return Tensor.ofInts(
+            Shape.of(words.size()), words.stream().mapToInt(Integer::intValue).toArray())
+        .bytes();
   }
 
   /** Launches a kernel whose first parameters are {@code WALK_PARAMETERS}. */
-  void launch(Queue queue, Kernel kernel, DeviceBuffer table, int rows, Region output, Arguments more) {
+  void launch(
+      Queue queue, Kernel kernel, DeviceBuffer table, int rows, Region output, Arguments more) {
     long items = (long) rows * ceilDiv(lanesInLine, run);
     for (Dimension dimension : dimensions.subList(1, dimensions.size() - 1)) {
       items *= dimension.extent;
     }
-    queue.launch(kernel, Grid.covering(items), new Arguments().buffer(table).ints(Math.toIntExact(items)).region(output).then(more));
+    queue.launch(
+        kernel,
+        Grid.covering(items),
+        new Arguments().buffer(table).ints(Math.toIntExact(items)).region(output).then(more));
   }
 
   private boolean isAligned(int tensor, int lanes, int jumpBits) {
-    int bits = dimensions.stream().skip(1).mapToInt(dimension -> dimension.strides.get(tensor)).reduce(tensors.get(tensor).offset() | jumpBits, (a, b) -> a | b);
+    int bits =
+        dimensions.stream()
+            .skip(1)
+            .mapToInt(dimension -> dimension.strides.get(tensor))
+            .reduce(tensors.get(tensor).offset() | jumpBits, (a, b) -> a | b);
     return dimensions.get(0).strides.get(tensor) == 1 && bits % lanes == 0;
   }
 

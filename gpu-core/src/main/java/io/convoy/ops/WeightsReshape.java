@@ -1,11 +1,9 @@
 package io.convoy.ops;
 
-import io.convoy.graph.Window;
-
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Channels;
-import io.convoy.graph.Conv2d;
+import io.convoy.graph.Window;
 import io.convoy.kernels.Kernels;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
@@ -61,7 +59,8 @@ public final class WeightsReshape {
   }
 
   /** {@code [groups][tap][input][output]}, the order in which the device keeps activations. */
-  static DeviceBuffer forConvolution(Queue queue, Tensor weights, Window window, Channels channels) {
+  static DeviceBuffer forConvolution(
+      Queue queue, Tensor weights, Window window, Channels channels) {
     int taps = window.taps();
     int inputs = channels.inputsPerGroup();
     int outputs = channels.outputsPerGroup();
@@ -73,11 +72,7 @@ public final class WeightsReshape {
                     ? new int[] {taps, outputs * taps}
                     : new int[] {inputs * taps, taps});
     return reshape(
-        queue,
-        weights,
-        null,
-        Shape.of(channels.groups(), taps * inputs, outputs),
-        order);
+        queue, weights, null, Shape.of(channels.groups(), taps * inputs, outputs), order);
   }
 
   /** {@code order} is channels, taps, and the source's strides for a filter and for a channel. */

@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import io.convoy.kernels.Access;
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Kernels;
@@ -15,13 +13,14 @@ import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 
 /**
  * Winograd convolution in three launches: transforms the input's tiles, multiplies each point
  * across the channels, and transforms back.
  *
- * <p>The transforms magnify rounding errors about tenfold. So intermediates stay in fp32, and the
- * product is one step more exact than the precision alone would ask.
+ * <p>The transforms magnify rounding errors about tenfold. So the intermediates and the product are
+ * in fp32, whatever the precision.
  */
 final class Winograd implements Method {
   private final WinogradTiling tiling;
@@ -59,7 +58,7 @@ final class Winograd implements Method {
             tile,
             tiling.weights(),
             new MatrixProduct.Numbers(
-                Storage.FP32, Operands.SPLIT_BF16, Storage.FP32, Epilogue.plainKind(target), true),
+                Storage.FP32, Operands.SPLIT_FP16, Storage.FP32, Epilogue.plainKind(target), true),
             false);
   }
 

@@ -75,7 +75,9 @@ record WinogradTiling(ConvProblem problem, Target target, WinogradForm down, Win
             y.padBefore(),
             x.padBefore(),
             y.output(),
-            x.output(), problem.input(target).pitch(), problem.output(target).pitch());
+            x.output(),
+            problem.input(target).pitch(),
+            problem.output(target).pitch());
   }
 
   /** {@code program} is any that includes the transforms. */

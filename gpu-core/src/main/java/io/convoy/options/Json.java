@@ -1,5 +1,7 @@
 package io.convoy.options;
 
+import static io.convoy.tensor.Checks.require;
+
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonObject;
@@ -9,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import static io.convoy.tensor.Checks.require;
 
 /** JSON inside options. */
 public final class Json {
@@ -28,12 +29,21 @@ public final class Json {
   /** An object's members as options. Those that are null count as absent. */
   static Options options(JsonObject object) {
     Map<String, String> members = new HashMap<>();
-    object.asMap().forEach((name, value) -> members.put(name, value.isJsonPrimitive() ? value.getAsString() : value.isJsonNull() ? null : value.toString()));
+    object
+        .asMap()
+        .forEach(
+            (name, value) ->
+                members.put(
+                    name,
+                    value.isJsonPrimitive()
+                        ? value.getAsString()
+                        : value.isJsonNull() ? null : value.toString()));
     members.values().removeIf(Objects::isNull);
     return new Options(
         members,
         path -> {
-          throw new IllegalArgumentException("Invalid value '" + path + "': JSON cannot name files");
+          throw new IllegalArgumentException(
+              "Invalid value '" + path + "': JSON cannot name files");
         });
   }
 

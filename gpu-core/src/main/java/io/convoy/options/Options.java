@@ -2,10 +2,7 @@ package io.convoy.options;
 
 import static io.convoy.tensor.Checks.require;
 
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonParseException;
-import com.google.gson.Strictness;
 import io.convoy.tensor.Npy;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
@@ -24,7 +21,6 @@ import java.util.function.Function;
 
 /** A function's options. Each is declared by reading it; any other is an error. */
 public final class Options {
-  
 
   private final Map<String, String> given = new TreeMap<>();
   private final Set<String> known = new TreeSet<>();
@@ -102,7 +98,14 @@ public final class Options {
   /** A JSON list of strings, or else one string as it is. */
   public Optional<List<String>> strings(String name) {
     return text(name)
-        .map(value -> value.startsWith("[") ? Arrays.stream(Json.parse(value, String[].class, name, "a JSON list of strings")).map(String::valueOf).toList() : List.of(value));
+        .map(
+            value ->
+                value.startsWith("[")
+                    ? Arrays.stream(
+                            Json.parse(value, String[].class, name, "a JSON list of strings"))
+                        .map(String::valueOf)
+                        .toList()
+                    : List.of(value));
   }
 
   public Optional<Integer> integer(String name) {

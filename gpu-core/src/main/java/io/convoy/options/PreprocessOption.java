@@ -1,5 +1,8 @@
 package io.convoy.options;
 
+import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.JsonObject;
 import io.convoy.image.Interpolation;
 import io.convoy.image.Preprocessing;
@@ -14,8 +17,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
 
 /** Reads the option {@code preprocess}. */
 public final class PreprocessOption {
@@ -23,7 +24,8 @@ public final class PreprocessOption {
       "imagenet, none (RGB from 0 to 255, as it is), JSON with resize, method, crop, letterbox, channels, scale, mean and std,"
           + " or the path of a timm config.json or a Hugging Face preprocessor_config.json";
 
-  private static final String IMAGENET = "{\"resize\": 256, \"crop\": 224, \"scale\": 0.00392156862745098, \"mean\": [0.485, 0.456, 0.406], \"std\": [0.229, 0.224, 0.225]}";
+  private static final String IMAGENET =
+      "{\"resize\": 256, \"crop\": 224, \"scale\": 0.00392156862745098, \"mean\": [0.485, 0.456, 0.406], \"std\": [0.229, 0.224, 0.225]}";
   private static final String SIZE = "a number or [height, width]";
   private static final double TO_UNIT = 1 / 255.0;
 
@@ -35,12 +37,23 @@ public final class PreprocessOption {
       return Optional.empty();
     }
     boolean isPath = !text.startsWith("{") && text.toLowerCase(Locale.ROOT).endsWith(".json");
-    require(isPath || text.startsWith("{") || text.equalsIgnoreCase("imagenet"), "Invalid preprocess '%s': expected %s", text, FORMS);
-    JsonObject json = Json.object(isPath ? new String(files.apply(text), StandardCharsets.UTF_8) : text.startsWith("{") ? text : IMAGENET, "preprocess");
+    require(
+        isPath || text.startsWith("{") || text.equalsIgnoreCase("imagenet"),
+        "Invalid preprocess '%s': expected %s",
+        text,
+        FORMS);
+    JsonObject json =
+        Json.object(
+            isPath
+                ? new String(files.apply(text), StandardCharsets.UTF_8)
+                : text.startsWith("{") ? text : IMAGENET,
+            "preprocess");
     if (json.get("pretrained_cfg") instanceof JsonObject timm) {
       return Optional.of(fromTimm(Json.options(timm)));
     }
-    boolean huggingFace = Stream.of("image_processor_type", "feature_extractor_type", "image_mean", "do_resize").anyMatch(json::has);
+    boolean huggingFace =
+        Stream.of("image_processor_type", "feature_extractor_type", "image_mean", "do_resize")
+            .anyMatch(json::has);
     return Optional.of(huggingFace ? fromHuggingFace(json) : fromOwn(Json.options(json)));
   }
 
@@ -48,7 +61,9 @@ public final class PreprocessOption {
     List<Integer> resize = sizes(options, "resize");
     List<Integer> crop = both(sizes(options, "crop"));
     List<Integer> letterbox = both(sizes(options, "letterbox"));
-    require(letterbox.isEmpty() || (resize.isEmpty() && crop.isEmpty()), "Invalid preprocess: letterbox replaces resize and crop");
+    require(
+        letterbox.isEmpty() || (resize.isEmpty() && crop.isEmpty()),
+        "Invalid preprocess: letterbox replaces resize and crop");
     require(
         !options.text("channels").orElse("").equals("unchanged"),
         "Invalid channels 'unchanged': images are read as 8-bit RGB. Pass other bands as a tensor");
@@ -68,13 +83,27 @@ public final class PreprocessOption {
   }
 
   private static Preprocessing fromTimm(Options config) {
-    int[] size = config.integers("input_size", "[channels, height, width]", 3).orElseThrow(() -> new IllegalArgumentException("Invalid timm config: it has no input_size"));
+    int[] size =
+        config
+            .integers("input_size", "[channels, height, width]", 3)
+            .orElseThrow(
+                () -> new IllegalArgumentException("Invalid timm config: it has no input_size"));
     String mode = config.text("crop_mode").orElse("center");
-    require(mode.equals("center") || mode.equals("squash"), "Invalid timm config: crop_mode '%s' is not center or squash", mode);
-    require(mode.equals("squash") || size[1] == size[2], "Invalid timm config: a centre crop must be square");
+    require(
+        mode.equals("center") || mode.equals("squash"),
+        "Invalid timm config: crop_mode '%s' is not center or squash",
+        mode);
+    require(
+        mode.equals("squash") || size[1] == size[2],
+        "Invalid timm config: a centre crop must be square");
     double share = config.decimal("crop_pct").orElse(0.875);
-    List<Integer> resize = IntStream.of(size[1], size[2]).limit(mode.equals("squash") ? 2 : 1).mapToObj(side -> (int) (side / share)).toList();
-    Preprocessing.Colours colours = size[0] == 1 ? Preprocessing.Colours.GREY : Preprocessing.Colours.RGB;
+    List<Integer> resize =
+        IntStream.of(size[1], size[2])
+            .limit(mode.equals("squash") ? 2 : 1)
+            .mapToObj(side -> (int) (side / share))
+            .toList();
+    Preprocessing.Colours colours =
+        size[0] == 1 ? Preprocessing.Colours.GREY : Preprocessing.Colours.RGB;
     return new Preprocessing(
         resize,
         config.choice("interpolation", Interpolation.BICUBIC),
@@ -90,10 +119,14 @@ public final class PreprocessOption {
     Options config = Json.options(json);
     Predicate<String> on = name -> config.text(name).isEmpty() || config.flag(name);
     for (String step : List.of("do_pad", "rescale_offset", "keep_aspect_ratio")) {
-      require(!config.flag(step), "Invalid preprocessor config: %s is not supported. Describe the steps in Convoy's own JSON", step);
+      require(
+          !config.flag(step),
+          "Invalid preprocessor config: %s is not supported. Describe the steps in Convoy's own JSON",
+          step);
     }
     List<Integer> resize = on.test("do_resize") ? huggingFaceSize(json, "size") : List.of();
-    List<Integer> crop = config.flag("do_center_crop") ? both(huggingFaceSize(json, "crop_size")) : List.of();
+    List<Integer> crop =
+        config.flag("do_center_crop") ? both(huggingFaceSize(json, "crop_size")) : List.of();
     Optional<Double> share = config.decimal("crop_pct");
     if (share.isPresent() && resize.size() == 1) {
       // ConvNeXt's processor, which ResNet's uses too, crops only below 384 pixels.
@@ -103,10 +136,15 @@ public final class PreprocessOption {
       resize = both(resize);
     }
     int filter = config.integer("resample").orElse(2);
-    Interpolation method = Map.of(0, Interpolation.NEAREST, 2, Interpolation.BILINEAR, 3, Interpolation.BICUBIC).get(filter);
+    Interpolation method =
+        Map.of(0, Interpolation.NEAREST, 2, Interpolation.BILINEAR, 3, Interpolation.BICUBIC)
+            .get(filter);
     require(method != null, "Invalid preprocessor config: resample %s is not 0, 2 or 3", filter);
     Options statistics = on.test("do_normalize") ? config : Options.of(Map.of());
-    Preprocessing.Colours colours = config.flag("do_flip_channel_order") ? Preprocessing.Colours.BGR : Preprocessing.Colours.RGB;
+    Preprocessing.Colours colours =
+        config.flag("do_flip_channel_order")
+            ? Preprocessing.Colours.BGR
+            : Preprocessing.Colours.RGB;
     return new Preprocessing(
         resize,
         requireNonNull(method),
@@ -123,21 +161,32 @@ public final class PreprocessOption {
       return sizes(Json.options(json), name);
     }
     Options sides = Json.options(size);
-    List<Integer> found = Stream.of("shortest_edge", "height", "width").flatMap(side -> sides.integer(side).stream()).toList();
+    List<Integer> found =
+        Stream.of("shortest_edge", "height", "width")
+            .flatMap(side -> sides.integer(side).stream())
+            .toList();
     sides.rejectUnknown();
     return found;
   }
 
   private static List<Integer> sizes(Options options, String name) {
-    return options.integers(name, SIZE, 1, 2).stream().flatMapToInt(Arrays::stream).boxed().toList();
+    return options.integers(name, SIZE, 1, 2).stream()
+        .flatMapToInt(Arrays::stream)
+        .boxed()
+        .toList();
   }
 
   private static List<Integer> both(List<Integer> size) {
     return size.size() == 1 ? List.of(size.get(0), size.get(0)) : size;
   }
 
-  private static List<Double> perChannel(Options options, String name, double fallback, Preprocessing.Colours colours) {
-    List<Double> values = options.tensor(name).map(tensor -> tensor.values().boxed().toList()).orElse(List.of(fallback));
+  private static List<Double> perChannel(
+      Options options, String name, double fallback, Preprocessing.Colours colours) {
+    List<Double> values =
+        options
+            .tensor(name)
+            .map(tensor -> tensor.values().boxed().toList())
+            .orElse(List.of(fallback));
     return values.size() == 1 ? Collections.nCopies(colours.count(), values.get(0)) : values;
   }
 }

@@ -76,12 +76,12 @@ public final class Queue implements AutoCloseable {
 
   /** Copies bytes into a new buffer, which the caller closes. */
   public DeviceBuffer upload(ByteBuffer from) {
-    return filled(from.remaining(), buffer -> write(from, buffer.start()));
+    return produce(from.remaining(), buffer -> write(from, buffer.start()));
   }
 
   /** Launches a kernel whose last argument is a new buffer, which the caller closes. */
   public DeviceBuffer produce(long bytes, Kernel kernel, Grid grid, Arguments arguments) {
-    return filled(bytes, buffer -> launch(kernel, grid, arguments.buffer(buffer)));
+    return produce(bytes, buffer -> launch(kernel, grid, arguments.buffer(buffer)));
   }
 
   public void fill(DeviceBuffer buffer, byte value) {
@@ -115,7 +115,8 @@ public final class Queue implements AutoCloseable {
     Status.check(finished, "finish work");
   }
 
-  private DeviceBuffer filled(long bytes, Consumer<DeviceBuffer> filler) {
+  /** A new buffer, which the caller closes unless {@code filler} fails. */
+  public DeviceBuffer produce(long bytes, Consumer<DeviceBuffer> filler) {
     DeviceBuffer buffer = context.allocate(bytes);
     try {
       filler.accept(buffer);

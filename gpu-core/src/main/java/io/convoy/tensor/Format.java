@@ -1,9 +1,8 @@
 package io.convoy.tensor;
 
-import io.convoy.kernels.Storage;
-import io.convoy.tensor.Layout;
-import io.convoy.tensor.Shape;
 import static io.convoy.kernels.Ints.roundUp;
+
+import io.convoy.kernels.Storage;
 
 /**
  * How one row of a tensor lies in device memory: pixel by pixel, with the channels innermost and

@@ -1,11 +1,10 @@
 package io.convoy.tensor;
 
-import java.util.ArrayList;
-import java.util.stream.Stream;
-
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The extents of a tensor. Before any row is seen, some may be {@link #UNKNOWN}. */
 public record Shape(List<Integer> extents) implements Serializable {

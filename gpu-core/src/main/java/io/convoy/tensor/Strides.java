@@ -1,23 +1,29 @@
 package io.convoy.tensor;
 
+import static io.convoy.kernels.Ints.roundUp;
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.kernels.Storage;
-import io.convoy.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import static io.convoy.kernels.Ints.roundUp;
-import static io.convoy.tensor.Checks.require;
 
 /**
- * How a tensor's elements lie in memory, counted in elements. Transposing, slicing, broadcasting and
- * most reshaping only change this description.
+ * How a tensor's elements lie in memory, counted in elements. Transposing, slicing, broadcasting
+ * and most reshaping only change this description.
  *
  * @param rowStride from one row of the batch to the next; 0 for a constant that all rows share
  * @param channelAxis an axis of stride 1 that zeros follow up to its {@link Format#pitch}, or -1
  */
-public record Strides(Shape shape, List<Integer> strides, int offset, int rowStride, int channelAxis, Storage storage) {
+public record Strides(
+    Shape shape,
+    List<Integer> strides,
+    int offset,
+    int rowStride,
+    int channelAxis,
+    Storage storage) {
   public static final int NO_AXIS = -1;
 
   /** Row-major; with a channel axis, that one is moved innermost and padded. */
@@ -27,9 +33,18 @@ public record Strides(Shape shape, List<Integer> strides, int offset, int rowStr
     for (int axis = shape.rank() - 1; axis >= 0; axis--) {
       strides[axis] = axis == channelAxis ? 1 : (int) size;
       size *= axis == channelAxis ? 1 : shape.extent(axis);
-      require(size < Integer.MAX_VALUE - 8, "Cannot hold a tensor of shape %s: one row may have up to 2^31 elements", shape);
+      require(
+          size < Integer.MAX_VALUE - 8,
+          "Cannot hold a tensor of shape %s: one row may have up to 2^31 elements",
+          shape);
     }
-    return new Strides(shape, boxed(strides), 0, channelAxis == NO_AXIS ? roundUp((int) size, 8) : (int) size, channelAxis, storage);
+    return new Strides(
+        shape,
+        boxed(strides),
+        0,
+        channelAxis == NO_AXIS ? roundUp((int) size, 8) : (int) size,
+        channelAxis,
+        storage);
   }
 
   public Strides withRowStride(int stride) {
@@ -41,7 +56,13 @@ public record Strides(Shape shape, List<Integer> strides, int offset, int rowStr
   }
 
   public Strides transposed(List<Integer> order) {
-    return new Strides(new Shape(order.stream().map(shape::extent).toList()), order.stream().map(this::stride).toList(), offset, rowStride, order.indexOf(channelAxis), storage);
+    return new Strides(
+        new Shape(order.stream().map(shape::extent).toList()),
+        order.stream().map(this::stride).toList(),
+        offset,
+        rowStride,
+        order.indexOf(channelAxis),
+        storage);
   }
 
   public Strides sliced(int axis, int start, int step, int count) {
@@ -49,15 +70,29 @@ public record Strides(Shape shape, List<Integer> strides, int offset, int rowStr
     stepped.set(axis, count == 1 ? stride(axis) : stride(axis) * step);
     // A part of the channels is followed by others, not zeros, unless it needs no padding.
     boolean keepsChannels = axis != channelAxis || (step == 1 && start % 8 == 0 && count % 8 == 0);
-    return new Strides(shape.with(axis, count), stepped, offset + start * stride(axis), rowStride, keepsChannels ? channelAxis : NO_AXIS, storage);
+    return new Strides(
+        shape.with(axis, count),
+        stepped,
+        offset + start * stride(axis),
+        rowStride,
+        keepsChannels ? channelAxis : NO_AXIS,
+        storage);
   }
 
   public Strides broadcast(Shape to) {
     int added = to.rank() - shape.rank();
     List<Integer> spread =
-        IntStream.range(0, to.rank()).mapToObj(axis -> axis >= added && shape.extent(axis - added) == to.extent(axis) ? stride(axis - added) : 0).toList();
-    boolean keepsChannels = channelAxis != NO_AXIS && shape.extent(channelAxis) == to.extent(channelAxis + added);
-    return new Strides(to, spread, offset, rowStride, keepsChannels ? channelAxis + added : NO_AXIS, storage);
+        IntStream.range(0, to.rank())
+            .mapToObj(
+                axis ->
+                    axis >= added && shape.extent(axis - added) == to.extent(axis)
+                        ? stride(axis - added)
+                        : 0)
+            .toList();
+    boolean keepsChannels =
+        channelAxis != NO_AXIS && shape.extent(channelAxis) == to.extent(channelAxis + added);
+    return new Strides(
+        to, spread, offset, rowStride, keepsChannels ? channelAxis + added : NO_AXIS, storage);
   }
 
   /** Empty if the elements would have to move. */
@@ -82,7 +117,10 @@ public record Strides(Shape shape, List<Integer> strides, int offset, int rowStr
     }
     int channels =
         IntStream.range(0, channelAxis == NO_AXIS ? 0 : to.rank())
-            .filter(axis -> to.extent(axis) == shape.extent(channelAxis) && to.sizeBefore(axis) == shape.sizeBefore(channelAxis))
+            .filter(
+                axis ->
+                    to.extent(axis) == shape.extent(channelAxis)
+                        && to.sizeBefore(axis) == shape.sizeBefore(channelAxis))
             .max()
             .orElse(NO_AXIS);
     if (channels != NO_AXIS) {
@@ -96,9 +134,18 @@ public record Strides(Shape shape, List<Integer> strides, int offset, int rowStr
     int channels = shape.extent(axis);
     int pixels = (int) (shape.size() / channels);
     int pixelStride = rowStride / pixels;
-    boolean padded = channels == Format.pitchOf(channels) || (channelAxis != NO_AXIS && shape.extent(channelAxis) == channels && (channelAxis == axis || channels == 1));
+    boolean padded =
+        channels == Format.pitchOf(channels)
+            || (channelAxis != NO_AXIS
+                && shape.extent(channelAxis) == channels
+                && (channelAxis == axis || channels == 1));
     int alignment = channels <= 4 ? 4 : 8;
-    boolean fits = padded && (channels == 1 || stride(axis) == 1) && pixelStride >= channels && rowStride % pixels == 0 && (pixelStride | offset) % alignment == 0;
+    boolean fits =
+        padded
+            && (channels == 1 || stride(axis) == 1)
+            && pixelStride >= channels
+            && rowStride % pixels == 0
+            && (pixelStride | offset) % alignment == 0;
     long expected = pixelStride;
     for (int other = shape.rank() - 1; other >= 0; other--) {
       if (other != axis) {
@@ -106,7 +153,9 @@ public record Strides(Shape shape, List<Integer> strides, int offset, int rowStr
         expected *= shape.extent(other);
       }
     }
-    return fits ? Optional.of(new Format(pixels, channels, storage, pixelStride)) : Optional.empty();
+    return fits
+        ? Optional.of(new Format(pixels, channels, storage, pixelStride))
+        : Optional.empty();
   }
 
   private static List<Integer> boxed(int[] values) {

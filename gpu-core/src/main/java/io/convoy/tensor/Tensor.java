@@ -1,12 +1,11 @@
 package io.convoy.tensor;
 
-import java.util.List;
-
 import static io.convoy.tensor.Checks.require;
 
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -85,7 +84,11 @@ public final class Tensor implements Serializable {
 
   /** Shares the elements. */
   public Tensor reshaped(Shape other) {
-    require(other.size() == size(), "Invalid tensor: %s values do not fill the shape %s", size(), other);
+    require(
+        other.size() == size(),
+        "Invalid tensor: %s values do not fill the shape %s",
+        size(),
+        other);
     return new Tensor(type, other, data);
   }
 

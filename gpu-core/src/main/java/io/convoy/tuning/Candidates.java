@@ -9,7 +9,6 @@ import io.convoy.ops.ConvProblem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 
 /** The choices worth measuring. The lists are short, because each tile is a program to compile. */
 public final class Candidates {
@@ -33,7 +32,7 @@ public final class Candidates {
       tiles(
           """
           patch:1x1x4x64 patch:1x1x8x64 patch:4x1x4x128 patch:2x2x4x128 patch:4x2x4x128
-          patch:7x2x4x128 patch:4x4x4x128 patch:16x1x4x128
+          patch:7x2x4x128 patch:4x4x4x128
           """);
 
   private Candidates() {}
@@ -47,31 +46,19 @@ public final class Candidates {
     if (problem.channels().groups() >= 32 && problem.allows(Algorithm.DEPTHWISE)) {
       return serving(choices, problem, target); // A matrix product would be nearly all zeros.
     }
-    for (Algorithm algorithm : List.of(Algorithm.GEMM, Algorithm.INDIRECT)) {
-      if (algorithm == Algorithm.GEMM
-          || !problem.isPointwise()
-          || !problem.allows(Algorithm.GEMM)) {
-        choices.addAll(withEachTile(tile -> Choice.of(algorithm, tile), problem, target));
+    for (Tile tile : fitting(matrixTiles(target), problem)) {
+      choices.add(Choice.of(Algorithm.GEMM, tile));
+      if (!problem.isPointwise() || !problem.allows(Algorithm.GEMM)) {
+        choices.add(Choice.of(Algorithm.INDIRECT, tile));
       }
-    }
-    for (int size : List.of(4, 2)) {
-      choices.addAll(
-          withEachTile(tile -> new Choice(Algorithm.WINOGRAD, size, tile), problem, target));
+      choices.add(new Choice(Algorithm.WINOGRAD, 4, tile));
+      choices.add(new Choice(Algorithm.WINOGRAD, 2, tile));
     }
     return serving(choices, problem, target);
   }
 
   private static List<Choice> serving(List<Choice> choices, ConvProblem problem, Target target) {
     return choices.stream().filter(choice -> choice.serves(problem, target)).toList();
-  }
-
-  /** Portable tiles stand in where tensor cores would not be exact enough. */
-  private static List<Choice> withEachTile(
-      Function<Tile, Choice> choice, ConvProblem problem, Target target) {
-    List<Choice> own = fitting(matrixTiles(target), problem).stream().map(choice).toList();
-    return own.get(0).serves(problem, target)
-        ? own
-        : fitting(PORTABLE, problem).stream().map(choice).toList();
   }
 
   private static List<Tile> matrixTiles(Target target) {

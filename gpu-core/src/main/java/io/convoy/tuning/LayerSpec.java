@@ -3,6 +3,12 @@ package io.convoy.tuning;
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Conv2d;
+import io.convoy.graph.Op;
+import io.convoy.graph.Value;
+import io.convoy.graph.Window;
+import io.convoy.graph.node.Filters;
+import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Nodes;
 import io.convoy.ops.ConvProblem;
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
@@ -14,7 +20,10 @@ import io.convoy.tensor.TensorType;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +58,15 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
         .toList();
   }
 
+  /** The convolutions and dense layers of a model, with no precision unless they are quantised. */
+  public static List<String> of(Op model, Shape input) {
+    List<Value> results = model.lower(List.of(Value.input(new TensorType(input, null))));
+    return Nodes.inOrder(results.stream().map(Value::node).toList()).stream()
+        .filter(Node.Conv.class::isInstance)
+        .map(node -> describe((Node.Conv) node))
+        .toList();
+  }
+
   public TensorType type() {
     return new TensorType(
         input, conv.requantization() == null ? null : new Quantization(ElementType.INT8, 1, 0));
@@ -56,6 +74,40 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
 
   public ConvProblem problem() {
     return ConvProblem.of(conv, input);
+  }
+
+  private static String describe(Node.Conv conv) {
+    Filters filters = conv.filters();
+    Shape in = conv.input().shape();
+    Shape input =
+        conv.isDense()
+            ? Shape.of(filters.channels().inputs(), (int) in.sizeBefore(conv.channelAxis()), 1)
+            : in.from(1);
+    Window.Axis y = filters.window().y();
+    Window.Axis x = filters.window().x();
+    Function<Shape, String> joined =
+        shape -> shape.extents().stream().map(String::valueOf).collect(Collectors.joining("x"));
+    return String.format(
+            Locale.ROOT,
+            "input=%s weights=%s stride=[%d,%d] padding=[%d,%d,%d,%d] dilation=[%d,%d] groups=%d transposed=%s output_padding=[%d,%d]%s",
+            joined.apply(input),
+            joined.apply(filters.weights().shape()),
+            y.stride(),
+            x.stride(),
+            y.padBefore(),
+            x.padBefore(),
+            y.padAfter(),
+            x.padAfter(),
+            y.dilation(),
+            x.dilation(),
+            filters.groups(),
+            filters.window().transposed(),
+            y.outputPadding(),
+            x.outputPadding(),
+            filters.requantizing() == null ? "" : " precision=int8")
+        .replaceAll(
+            " (stride=\\[1,1]|dilation=\\[1,1]|\\w*padding=\\[[0,]+]|groups=1\\b|transposed=false)",
+            "");
   }
 
   private static Shape shape(String text, String name, @Nullable String value, int rank) {

@@ -33,7 +33,7 @@ final class Rule {
 
   static Choice choice(Algorithm algorithm, ConvProblem problem, Target target) {
     Tile matrix = matrixTile(problem, target);
-    Tile portable = matrixTile(problem, Target.PORTABLE_GPU);
+
     Stream<Choice> preferred =
         switch (algorithm) {
           case DEPTHWISE ->
@@ -41,10 +41,8 @@ final class Rule {
                       target.isCpu() ? "patch:2x4x8x64" : "patch:4x2x4x128",
                       target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
                   .map(patch -> Choice.of(algorithm, Tile.parse(patch)));
-          case WINOGRAD ->
-              Stream.of(matrix, portable)
-                  .flatMap(tile -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, tile)));
-          default -> Stream.of(matrix, portable).map(tile -> Choice.of(algorithm, tile));
+          case WINOGRAD -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, matrix));
+          default -> Stream.of(Choice.of(algorithm, matrix));
         };
     return preferred.filter(choice -> choice.serves(problem, target)).findFirst().orElseThrow();
   }

@@ -126,7 +126,11 @@ class EngineTest {
   }
 
   private static int add(Batch batch, double[] row, int height, int width) {
-    return batch.add(List.of(new RowPart.OfTensor(TensorType.floats(5, height, width), to -> to.put(Numbers.tensor(row, row.length).bytes()))));
+    return batch.add(
+        List.of(
+            new RowPart.OfTensor(
+                TensorType.floats(5, height, width),
+                to -> to.put(Numbers.tensor(row, row.length).bytes()))));
   }
 
   private static double[] values(Batch.Result result) {

@@ -1,5 +1,10 @@
 package io.convoy.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import ai.onnx.proto.OnnxMl;
 import io.convoy.engine.Batch;
 import io.convoy.graph.Precision;
 import io.convoy.tensor.Shape;
@@ -20,23 +25,22 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
-import ai.onnx.proto.OnnxMl;
-
-/** ONNX's own test cases. Inputs that a real model would store, such as weights, become constants. */
+/**
+ * ONNX's own test cases. Inputs that a real model would store, such as weights, become constants.
+ */
 @Execution(ExecutionMode.CONCURRENT)
 class ConformanceTest {
   /** The cases that are refused, and what the message must say. */
   private static final Map<String, String> REFUSED =
       Map.of(
-          ".*_(u?int16|uint32|uint64|u?int[24]|e4m3fn.*|e5m2|float4e2m1)|.*blocked_symmetric", "element type",
+          ".*_(u?int16|uint32|uint64|u?int[24]|e4m3fn.*|e5m2|float4e2m1)|.*blocked_symmetric",
+              "element type",
           "test_(add|sub|mul|div)_u?int8", "wraps around at 8 bits",
           "test_reshape_allowzero_reordered", "every extent must be positive");
 
-  private static final Set<String> ALL_INPUTS_VARY = Set.of("Add", "Sub", "Mul", "Div", "Concat", "MatMul", "PRelu");
+  private static final Set<String> ALL_INPUTS_VARY =
+      Set.of("Add", "Sub", "Mul", "Div", "Concat", "MatMul", "PRelu");
 
   @TestFactory
   Stream<DynamicTest> cases() throws IOException {
@@ -45,28 +49,40 @@ class ConformanceTest {
         .skip(1)
         .map(line -> root.resolve(line.substring(0, line.indexOf('\t'))))
         .filter(Files::isDirectory)
-        .map(folder -> DynamicTest.dynamicTest(folder.getFileName().toString(), () -> check(folder)));
+        .map(
+            folder ->
+                DynamicTest.dynamicTest(folder.getFileName().toString(), () -> check(folder)));
   }
 
   private static void check(Path folder) throws IOException {
-    Optional<String> reason = REFUSED.keySet().stream().filter(folder.getFileName().toString()::matches).findFirst().map(REFUSED::get);
+    Optional<String> reason =
+        REFUSED.keySet().stream()
+            .filter(folder.getFileName().toString()::matches)
+            .findFirst()
+            .map(REFUSED::get);
     if (reason.isPresent()) {
-      assertThatThrownBy(() -> run(folder), "%s", folder).isInstanceOf(IllegalArgumentException.class).hasMessageContaining(reason.get());
+      assertThatThrownBy(() -> run(folder), "%s", folder)
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining(reason.get());
       return;
     }
     // This case's expected values were written down to four decimals.
-    double tolerance = folder.endsWith("test_averagepool_2d_ceil_last_window_starts_on_pad") ? 1e-4 : 2e-5;
+    double tolerance =
+        folder.endsWith("test_averagepool_2d_ceil_last_window_starts_on_pad") ? 1e-4 : 2e-5;
     List<Tensor> results = run(folder);
     for (int i = 0; i < results.size(); i++) {
       Tensor expected = decode(load(folder, "output_" + i));
       assertThat(results.get(i).shape()).as("%s", folder).isEqualTo(expected.shape());
       double scale = expected.values().map(Math::abs).max().orElseThrow();
-      assertThat(results.get(i).values().toArray()).as("%s", folder).containsExactly(expected.values().toArray(), within(tolerance * Math.max(1, scale)));
+      assertThat(results.get(i).values().toArray())
+          .as("%s", folder)
+          .containsExactly(expected.values().toArray(), within(tolerance * Math.max(1, scale)));
     }
   }
 
   private static List<Tensor> run(Path folder) throws IOException {
-    OnnxMl.ModelProto.Builder model = OnnxMl.ModelProto.parseFrom(Files.readAllBytes(folder.resolve("model.onnx"))).toBuilder();
+    OnnxMl.ModelProto.Builder model =
+        OnnxMl.ModelProto.parseFrom(Files.readAllBytes(folder.resolve("model.onnx"))).toBuilder();
     List<OnnxModel.Port> ports = Runs.read(folder.resolve("model.onnx")).inputs();
     List<Tensor> inputs = new ArrayList<>();
     for (int i = 0; i < ports.size(); i++) {
@@ -77,13 +93,18 @@ class ConformanceTest {
         model.getGraphBuilder().addInitializer(value.toBuilder().setName(ports.get(i).name()));
       }
     }
-    try (Batch batch = Runs.batch(Runs.graph(OnnxModel.read(model.build().toByteArray(), name -> new byte[0]), Precision.FP32))) {
+    try (Batch batch =
+        Runs.batch(
+            Runs.graph(
+                OnnxModel.read(model.build().toByteArray(), name -> new byte[0]),
+                Precision.FP32))) {
       return Runs.run(batch, inputs);
     }
   }
 
   private static OnnxMl.TensorProto load(Path folder, String name) throws IOException {
-    return OnnxMl.TensorProto.parseFrom(Files.readAllBytes(folder.resolve("test_data_set_0/" + name + ".pb")));
+    return OnnxMl.TensorProto.parseFrom(
+        Files.readAllBytes(folder.resolve("test_data_set_0/" + name + ".pb")));
   }
 
   /** Types that Convoy lacks read as zeros: their cases are refused by the model's declaration. */

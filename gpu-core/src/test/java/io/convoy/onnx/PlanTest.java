@@ -1,5 +1,7 @@
 package io.convoy.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
 import io.convoy.engine.RowFormat;
@@ -27,7 +29,6 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What the planner fuses and shares, with every result checked against ONNX Runtime. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -40,71 +41,122 @@ class PlanTest {
 
   @Test
   void resNet50IsItsConvolutionsAndLittleElse() throws IOException {
-    try (Batch batch = Runs.batch(Runs.graph(Runs.read(OutsideData.path("onnx-cases/light/light_resnet50.onnx")), Precision.FP32))) {
-      Engine.Summary plan = batch.summarize(List.of(new RowFormat.OfTensor(TensorType.floats(3, 224, 224))));
+    try (Batch batch =
+        Runs.batch(
+            Runs.graph(
+                Runs.read(OutsideData.path("onnx-cases/light/light_resnet50.onnx")),
+                Precision.FP32))) {
+      Engine.Summary plan =
+          batch.summarize(List.of(new RowFormat.OfTensor(TensorType.floats(3, 224, 224))));
 
       // 53 convolutions and the classifier, with no step for batch norm, Sum or ReLU between them.
       assertThat(Collections.frequency(plan.steps(), "conv")).isEqualTo(54);
-      assertThat(plan.steps().subList(0, plan.steps().lastIndexOf("conv")).stream().filter(step -> !step.equals("conv"))).containsExactly("import", "resample", "resample");
-      // A bottleneck at 56 x 56 needs its input and its output of 256 channels, and 64 between them.
+      assertThat(
+              plan.steps().subList(0, plan.steps().lastIndexOf("conv")).stream()
+                  .filter(step -> !step.equals("conv")))
+          .containsExactly("import", "resample", "resample");
+      // A bottleneck at 56 x 56 needs its input and its output of 256 channels, and 64 between
+      // them.
       assertThat(plan.arenaBytes()).isLessThan((long) (1.3 * 4 * 56 * 56 * (256 + 256 + 64)));
     }
   }
 
   @Test
   void paddingNormResidualAndActivationAllJoinTheConvolution() throws Exception {
-    String padded = onnx.node("Pad", onnx.input("x", 1, 5, 11, 9), onnx.integers(0, 0, 1, 0, 0, 0, 2, 1));
+    String padded =
+        onnx.node("Pad", onnx.input("x", 1, 5, 11, 9), onnx.integers(0, 0, 1, 0, 0, 0, 2, 1));
     String x = onnx.node("Relu", onnx.convNorm(padded, 5, 52, 3, 1));
     for (int[] layer : new int[][] {{3, 1}, {1, 1}, {3, 52}, {5, 4}}) {
       String y = onnx.convNorm(x, 52, 52, layer[0], layer[1]);
       x = onnx.node("Add", onnx.node("Mul", y, onnx.node("Sigmoid", y)), x);
     }
-    assertThat(steps(x)).containsExactly("import", "conv", "conv", "conv", "conv", "conv", "export");
+    assertThat(steps(x))
+        .containsExactly("import", "conv", "conv", "conv", "conv", "conv", "export");
   }
 
   @Test
   void concatenationsOfWholeVectorsCopyNothing() throws Exception {
-    List<String> features = new ArrayList<>(List.of(onnx.convNorm(onnx.input("x", 1, 3, 9, 10), 3, 48, 3, 1)));
+    List<String> features =
+        new ArrayList<>(List.of(onnx.convNorm(onnx.input("x", 1, 3, 9, 10), 3, 48, 3, 1)));
     for (int layer = 0; layer < 3; layer++) {
-      features.add(onnx.convNorm(onnx.node("Concat", CHANNELS, features.toArray(String[]::new)), 48 * features.size(), 48, 3, layer == 1 ? 2 : 1));
+      features.add(
+          onnx.convNorm(
+              onnx.node("Concat", CHANNELS, features.toArray(String[]::new)),
+              48 * features.size(),
+              48,
+              3,
+              layer == 1 ? 2 : 1));
     }
-    assertThat(steps(onnx.node("Concat", CHANNELS, features.toArray(String[]::new)))).containsOnly("import", "conv", "export");
+    assertThat(steps(onnx.node("Concat", CHANNELS, features.toArray(String[]::new))))
+        .containsOnly("import", "conv", "export");
   }
 
   @Test
   void raggedConcatenationsShufflesAndSlicesKeepTheirPaddingClean() throws Exception {
     String x = onnx.input("x", 1, 3, 6, 7);
-    String joined = onnx.node("Concat", CHANNELS, onnx.convNorm(x, 3, 8, 1, 1), onnx.convNorm(x, 3, 7, 3, 1), x);
+    String joined =
+        onnx.node(
+            "Concat", CHANNELS, onnx.convNorm(x, 3, 8, 1, 1), onnx.convNorm(x, 3, 7, 3, 1), x);
     String halves = onnx.node("Reshape", joined, onnx.integers(1, 2, 9, 6, 7));
-    String shuffled = onnx.node("Reshape", onnx.node("Transpose", Map.of("perm", List.of(0, 2, 1, 3, 4)), halves), onnx.integers(1, 18, 6, 7));
-    String part = onnx.node("Slice", joined, onnx.integers(8, -1), onnx.integers(11, -100), onnx.integers(1, 3), onnx.integers(1, -2));
-    assertThat(steps(onnx.convNorm(shuffled, 18, 20, 3, 1), onnx.convNorm(part, 3, 3, 3, 3), onnx.convNorm(joined, 18, 5, 1, 1))).contains("zero");
+    String shuffled =
+        onnx.node(
+            "Reshape",
+            onnx.node("Transpose", Map.of("perm", List.of(0, 2, 1, 3, 4)), halves),
+            onnx.integers(1, 18, 6, 7));
+    String part =
+        onnx.node(
+            "Slice",
+            joined,
+            onnx.integers(8, -1),
+            onnx.integers(11, -100),
+            onnx.integers(1, 3),
+            onnx.integers(1, -2));
+    assertThat(
+            steps(
+                onnx.convNorm(shuffled, 18, 20, 3, 1),
+                onnx.convNorm(part, 3, 3, 3, 3),
+                onnx.convNorm(joined, 18, 5, 1, 1)))
+        .contains("zero");
   }
 
   @Test
   void aConvolutionThatIsAlsoAnOutputIsNotFoldedInto() throws Exception {
     String conv = onnx.convNorm(onnx.input("x", 1, 4, 5, 5), 4, 6, 3, 1);
-    assertThat(steps(conv, onnx.node("Relu", onnx.norm(conv, 6)))).containsExactly("import", "conv", "map", "export", "export");
+    assertThat(steps(conv, onnx.node("Relu", onnx.norm(conv, 6))))
+        .containsExactly("import", "conv", "map", "export", "export");
   }
 
   @Test
   void channelsLastModelsNeedNoLayoutChanges() throws Exception {
-    String first = onnx.node("Transpose", Map.of("perm", List.of(0, 3, 1, 2)), onnx.input("x", 1, 8, 7, 3));
-    String last = onnx.node("Transpose", Map.of("perm", List.of(0, 2, 3, 1)), onnx.convNorm(first, 3, 24, 3, 1));
-    String dense = onnx.node("Add", onnx.node("MatMul", last, onnx.floats(-1, 1, 24, 10)), onnx.floats(-1, 1, 10));
+    String first =
+        onnx.node("Transpose", Map.of("perm", List.of(0, 3, 1, 2)), onnx.input("x", 1, 8, 7, 3));
+    String last =
+        onnx.node(
+            "Transpose", Map.of("perm", List.of(0, 2, 3, 1)), onnx.convNorm(first, 3, 24, 3, 1));
+    String dense =
+        onnx.node(
+            "Add", onnx.node("MatMul", last, onnx.floats(-1, 1, 24, 10)), onnx.floats(-1, 1, 10));
     assertThat(steps(dense)).containsExactly("import", "conv", "conv", "export");
   }
 
   @Test
   void weightsArePreparedOnceForAllSizesUnlessTheSizeIsFoldedIntoThem() throws Exception {
     String x = onnx.input("x", 1, 3, -1, -1);
-    String height = onnx.node("Cast", Map.of("to", 1), onnx.node("Gather", onnx.node("Shape", x), onnx.integers(2)));
-    Path file = onnx.write(folder.resolve("m.onnx"), onnx.node("Mul", onnx.convNorm(x, 3, 6, 3, 1), height));
+    String height =
+        onnx.node(
+            "Cast", Map.of("to", 1), onnx.node("Gather", onnx.node("Shape", x), onnx.integers(2)));
+    Path file =
+        onnx.write(
+            folder.resolve("m.onnx"), onnx.node("Mul", onnx.convNorm(x, 3, 6, 3, 1), height));
     try (Batch batch = Runs.batch(Runs.graph(Runs.read(file), Precision.FP32));
         OnnxRuntime reference = new OnnxRuntime(file)) {
       for (int size : List.of(5, 8)) {
         Tensor input = Tensor.generate(Shape.of(3, size, size), Math::sin);
-        assertThat(Numbers.error(Runs.run(batch, List.of(input)).get(0).values().toArray(), reference.run(input).get(0))).isLessThan(1e-5);
+        assertThat(
+                Numbers.error(
+                    Runs.run(batch, List.of(input)).get(0).values().toArray(),
+                    reference.run(input).get(0)))
+            .isLessThan(1e-5);
       }
     }
   }
@@ -112,31 +164,99 @@ class PlanTest {
   @TestFactory
   Stream<DynamicTest> operatorsThatTheConformanceCasesLack() {
     Map<String, BiFunction<OnnxBuilder, String, String>> cases = new LinkedHashMap<>();
-    Stream.of("Abs", "Ceil", "Cos", "Floor", "Neg", "Reciprocal", "Round", "Sign", "Sin", "Selu", "Celu", "Softsign", "LogSoftmax", "LpNormalization")
+    Stream.of(
+            "Abs",
+            "Ceil",
+            "Cos",
+            "Floor",
+            "Neg",
+            "Reciprocal",
+            "Round",
+            "Sign",
+            "Sin",
+            "Selu",
+            "Celu",
+            "Softsign",
+            "LogSoftmax",
+            "LpNormalization")
         .forEach(type -> cases.put(type, (b, x) -> b.node(type, x)));
     Stream.of("ReduceMax", "ReduceMin", "ReduceL1", "ReduceL2", "ReduceSumSquare")
-        .forEach(type -> cases.put(type, (b, x) -> b.node(type, Map.of("axes", List.of(1, -1), "keepdims", 0), x)));
-    Stream.of("Max", "Min", "Mean").forEach(type -> cases.put(type, (b, x) -> b.node(type, x, b.floats(-1, 1, 1, 8, 4, 6))));
+        .forEach(
+            type ->
+                cases.put(
+                    type,
+                    (b, x) -> b.node(type, Map.of("axes", List.of(1, -1), "keepdims", 0), x)));
+    Stream.of("Max", "Min", "Mean")
+        .forEach(type -> cases.put(type, (b, x) -> b.node(type, x, b.floats(-1, 1, 1, 8, 4, 6))));
     Stream.of("Less", "Greater", "LessOrEqual", "GreaterOrEqual")
-        .forEach(type -> cases.put(type, (b, x) -> b.node("Where", b.node("Not", b.node(type, b.node("Round", x), b.floats(0, 0, 1))), x, b.floats(3, 4, 6))));
-    Stream.of("ArgMax", "ArgMin").forEach(type -> cases.put(type, (b, x) -> b.node("Cast", Map.of("to", 1), b.node(type, Map.of("axis", 1, "select_last_index", 1), b.node("Round", x)))));
-    Stream.of("DCR", "CRD").forEach(mode -> cases.put(mode, (b, x) -> b.node("DepthToSpace", Map.of("blocksize", 2, "mode", mode), x)));
+        .forEach(
+            type ->
+                cases.put(
+                    type,
+                    (b, x) ->
+                        b.node(
+                            "Where",
+                            b.node("Not", b.node(type, b.node("Round", x), b.floats(0, 0, 1))),
+                            x,
+                            b.floats(3, 4, 6))));
+    Stream.of("ArgMax", "ArgMin")
+        .forEach(
+            type ->
+                cases.put(
+                    type,
+                    (b, x) ->
+                        b.node(
+                            "Cast",
+                            Map.of("to", 1),
+                            b.node(
+                                type,
+                                Map.of("axis", 1, "select_last_index", 1),
+                                b.node("Round", x)))));
+    Stream.of("DCR", "CRD")
+        .forEach(
+            mode ->
+                cases.put(
+                    mode,
+                    (b, x) -> b.node("DepthToSpace", Map.of("blocksize", 2, "mode", mode), x)));
     cases.put("SpaceToDepth", (b, x) -> b.node("SpaceToDepth", Map.of("blocksize", 2), x));
-    cases.put("Pow", (b, x) -> b.node("Log", b.node("Pow", b.node("Exp", x), b.floats(1.5, 2.5, 6))));
+    cases.put(
+        "Pow", (b, x) -> b.node("Log", b.node("Pow", b.node("Exp", x), b.floats(1.5, 2.5, 6))));
     cases.put("Mod", (b, x) -> b.node("Mod", Map.of("fmod", 1), x, b.floats(0.3, 0.7, 6)));
     cases.put("LRN", (b, x) -> b.node("LRN", Map.of("size", 3, "alpha", 0.5f), x));
-    cases.put("InstanceNormalization", (b, x) -> b.node("InstanceNormalization", x, b.floats(1, 2, 8), b.floats(-1, 1, 8)));
-    cases.put("LayerNormalization", (b, x) -> b.node("LayerNormalization", Map.of("axis", 2), x, b.floats(1, 2, 4, 6), b.floats(-1, 1, 4, 6)));
+    cases.put(
+        "InstanceNormalization",
+        (b, x) -> b.node("InstanceNormalization", x, b.floats(1, 2, 8), b.floats(-1, 1, 8)));
+    cases.put(
+        "LayerNormalization",
+        (b, x) ->
+            b.node(
+                "LayerNormalization",
+                Map.of("axis", 2),
+                x,
+                b.floats(1, 2, 4, 6),
+                b.floats(-1, 1, 4, 6)));
     cases.put(
         "Sequences",
         (b, x) -> {
           String parts = b.node("SplitToSequence", Map.of("axis", 2, "keepdims", 0), x);
           String first = b.node("SequenceAt", parts, b.node("Squeeze", b.integers(-1)));
-          return b.node("ConcatFromSequence", Map.of("axis", 1, "new_axis", 1), b.node("SequenceInsert", parts, b.node("Neg", first)));
+          return b.node(
+              "ConcatFromSequence",
+              Map.of("axis", 1, "new_axis", 1),
+              b.node("SequenceInsert", parts, b.node("Neg", first)));
         });
     cases.put("Tile", (b, x) -> b.node("Tile", x, b.integers(1, 2, 3, 2)));
     cases.put("Gather", (b, x) -> b.node("Gather", CHANNELS, x, b.integers(2, -1, 0)));
-    cases.put("ConvTranspose", (b, x) -> b.norm(b.node("ConvTranspose", Map.of("group", 2, "strides", List.of(2, 2)), x, b.floats(-1, 1, 8, 3, 3, 3)), 6));
+    cases.put(
+        "ConvTranspose",
+        (b, x) ->
+            b.norm(
+                b.node(
+                    "ConvTranspose",
+                    Map.of("group", 2, "strides", List.of(2, 2)),
+                    x,
+                    b.floats(-1, 1, 8, 3, 3, 3)),
+                6));
     return cases.entrySet().stream()
         .map(
             entry ->
@@ -144,7 +264,12 @@ class PlanTest {
                     entry.getKey(),
                     () -> {
                       OnnxBuilder builder = new OnnxBuilder();
-                      check(builder.write(folder.resolve(entry.getKey() + ".onnx"), entry.getValue().apply(builder, builder.input("x", 1, 8, 4, 6))), Precision.FP32, 1e-5);
+                      check(
+                          builder.write(
+                              folder.resolve(entry.getKey() + ".onnx"),
+                              entry.getValue().apply(builder, builder.input("x", 1, 8, 4, 6))),
+                          Precision.FP32,
+                          1e-5);
                     }));
   }
 
@@ -154,18 +279,23 @@ class PlanTest {
     return check(file, Precision.FP32, 1e-4).steps();
   }
 
-  private static Engine.Summary check(Path file, Precision precision, double tolerance) throws Exception {
+  private static Engine.Summary check(Path file, Precision precision, double tolerance)
+      throws Exception {
     Random random = new Random(1);
     try (OnnxRuntime reference = new OnnxRuntime(file);
         Batch batch = Runs.batch(Runs.graph(Runs.read(file), precision))) {
       Tensor input = Tensor.generate(reference.rowShape(0), i -> random.nextGaussian());
       List<double[]> expected = reference.run(input);
-      Runs.run(batch, List.of(Tensor.generate(input.shape(), i -> Double.NaN))); // Dirties the arena.
+      Runs.run(
+          batch, List.of(Tensor.generate(input.shape(), i -> Double.NaN))); // Dirties the arena.
       List<Tensor> results = Runs.run(batch, List.of(input));
       for (int i = 0; i < expected.size(); i++) {
-        assertThat(Numbers.error(results.get(i).values().toArray(), expected.get(i))).as("output %s of %s in %s", i, file.getFileName(), precision).isLessThan(tolerance);
+        assertThat(Numbers.error(results.get(i).values().toArray(), expected.get(i)))
+            .as("output %s of %s in %s", i, file.getFileName(), precision)
+            .isLessThan(tolerance);
       }
-      Engine.Summary plan = batch.summarize(List.of(new RowFormat.OfTensor(new TensorType(input.shape(), null))));
+      Engine.Summary plan =
+          batch.summarize(List.of(new RowFormat.OfTensor(new TensorType(input.shape(), null))));
       assertThat((double) plan.arenaBytes()).isLessThanOrEqualTo(1.3 * plan.mostAliveBytes());
       return plan;
     }

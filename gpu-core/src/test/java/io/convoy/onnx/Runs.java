@@ -25,7 +25,8 @@ final class Runs {
   private Runs() {}
 
   static OnnxModel read(Path file) throws IOException {
-    return OnnxModel.read(Files.readAllBytes(file), name -> Options.readLocal(file.resolveSibling(name).toString()));
+    return OnnxModel.read(
+        Files.readAllBytes(file), name -> Options.readLocal(file.resolveSibling(name).toString()));
   }
 
   static Graph graph(OnnxModel model, Precision precision) {
@@ -37,12 +38,18 @@ final class Runs {
   }
 
   static List<RowPart> row(List<Tensor> inputs) {
-    return inputs.stream().<RowPart>map(input -> new RowPart.OfTensor(new TensorType(input.shape(), null), to -> to.put(input.toFloat32().bytes()))).toList();
+    return inputs.stream()
+        .<RowPart>map(
+            input ->
+                new RowPart.OfTensor(
+                    new TensorType(input.shape(), null), to -> to.put(input.toFloat32().bytes())))
+        .toList();
   }
 
   /** The results for a row, which runs between two rows of NaN. */
   static List<Tensor> run(Batch batch, List<Tensor> inputs) {
-    List<RowPart> poison = row(inputs.stream().map(input -> Tensor.generate(input.shape(), i -> Double.NaN)).toList());
+    List<RowPart> poison =
+        row(inputs.stream().map(input -> Tensor.generate(input.shape(), i -> Double.NaN)).toList());
     batch.clear();
     Stream.of(poison, row(inputs), poison).forEach(batch::add);
     batch.start();
@@ -50,6 +57,8 @@ final class Runs {
   }
 
   static List<Tensor> results(Batch batch, int row) {
-    return batch.results(row).stream().map(result -> Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data())).toList();
+    return batch.results(row).stream()
+        .map(result -> Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data()))
+        .toList();
   }
 }

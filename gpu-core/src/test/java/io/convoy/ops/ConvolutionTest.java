@@ -21,6 +21,7 @@ import io.convoy.testing.Numbers;
 import io.convoy.testing.Reference;
 import io.convoy.tuning.Chooser;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,30 @@ class ConvolutionTest {
             .hasMessageContaining("Cannot bind conv2d[1, 6, 3, 3]");
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1e20, 1e-9", "1e-20, 1e9", "1e6, 1e6", "1e-8, 1e-8"})
+  void fp32KeepsItsRangeWhereItIsComputedFromHalves(double inputScale, double weightScale) {
+    double[] weights =
+        Arrays.stream(Numbers.gaussian(random, LAYER.weightCount()))
+            .map(value -> (float) (value * weightScale))
+            .toArray();
+    double[] input =
+        Arrays.stream(Numbers.gaussian(random, 6 * 9 * 7))
+            .map(value -> (float) (value * inputScale))
+            .toArray();
+    Conv2d conv =
+        Layers.conv2d(Numbers.tensor(weights, LAYER.weightsShape()), Options.of(LAYER.options()));
+    double[] actual =
+        Harness.run(
+            Devices.context().target(),
+            conv,
+            INPUT,
+            input,
+            choice(conv, INPUT, Algorithm.INDIRECT));
+    assertThat(Numbers.error(actual, LAYER.apply(input, 9, 7, weights, new double[20])))
+        .isLessThan(1e-6);
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.tensor.Format;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.convoy.graph.Conv2d;
@@ -11,6 +9,7 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import io.convoy.tensor.ElementType;
+import io.convoy.tensor.Format;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;

@@ -1,5 +1,7 @@
 package io.convoy.testing;
 
+import ai.onnx.proto.OnnxMl;
+import com.google.protobuf.ByteString;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import java.io.IOException;
@@ -11,9 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
-
-import ai.onnx.proto.OnnxMl;
-import com.google.protobuf.ByteString;
 
 /** Writes small ONNX models with random weights. */
 public final class OnnxBuilder {
@@ -31,22 +30,32 @@ public final class OnnxBuilder {
         dims.addDimBuilder().setDimValue(extent);
       }
     }
-    graph.addInputBuilder().setName(name).getTypeBuilder().getTensorTypeBuilder().setElemType(1).setShape(dims);
+    graph
+        .addInputBuilder()
+        .setName(name)
+        .getTypeBuilder()
+        .getTensorTypeBuilder()
+        .setElemType(1)
+        .setShape(dims);
     return name;
   }
 
   public String floats(double least, double most, int... shape) {
-    Tensor values = Tensor.generate(Shape.of(shape), i -> least + (most - least) * random.nextDouble());
+    Tensor values =
+        Tensor.generate(Shape.of(shape), i -> least + (most - least) * random.nextDouble());
     return constant(tensor(1, shape).setRawData(ByteString.copyFrom(values.bytes())));
   }
 
   public String integers(int... values) {
-    return constant(tensor(7, values.length).addAllInt64Data(Arrays.stream(values).mapToObj(value -> (long) value).toList()));
+    return constant(
+        tensor(7, values.length)
+            .addAllInt64Data(Arrays.stream(values).mapToObj(value -> (long) value).toList()));
   }
 
   /** Weights that are said to be in another file. */
   public String external(String location, int... shape) {
-    OnnxMl.TensorProto.Builder tensor = tensor(1, shape).setDataLocation(OnnxMl.TensorProto.DataLocation.EXTERNAL);
+    OnnxMl.TensorProto.Builder tensor =
+        tensor(1, shape).setDataLocation(OnnxMl.TensorProto.DataLocation.EXTERNAL);
     tensor.addExternalDataBuilder().setKey("location").setValue(location);
     return constant(tensor);
   }
@@ -55,10 +64,19 @@ public final class OnnxBuilder {
     return node(type, Map.of(), inputs);
   }
 
-  /** Attributes are integers, floats, strings or lists of integers. The node is named like its output. */
+  /**
+   * Attributes are integers, floats, strings or lists of integers. The node is named like its
+   * output.
+   */
   public String node(String type, Map<String, Object> attributes, String... inputs) {
     String name = type.toLowerCase(Locale.ROOT) + ++names;
-    OnnxMl.NodeProto.Builder node = graph.addNodeBuilder().setOpType(type).setName(name).addAllInput(List.of(inputs)).addOutput(name);
+    OnnxMl.NodeProto.Builder node =
+        graph
+            .addNodeBuilder()
+            .setOpType(type)
+            .setName(name)
+            .addAllInput(List.of(inputs))
+            .addOutput(name);
     attributes.forEach(
         (key, value) -> {
           OnnxMl.AttributeProto.Builder attribute = node.addAttributeBuilder().setName(key);
@@ -67,9 +85,15 @@ public final class OnnxBuilder {
           } else if (value instanceof Float number) {
             attribute.setType(OnnxMl.AttributeProto.AttributeType.FLOAT).setF(number);
           } else if (value instanceof List<?> list) {
-            list.forEach(number -> attribute.setType(OnnxMl.AttributeProto.AttributeType.INTS).addInts((Integer) number));
+            list.forEach(
+                number ->
+                    attribute
+                        .setType(OnnxMl.AttributeProto.AttributeType.INTS)
+                        .addInts((Integer) number));
           } else {
-            attribute.setType(OnnxMl.AttributeProto.AttributeType.STRING).setS(ByteString.copyFromUtf8((String) value));
+            attribute
+                .setType(OnnxMl.AttributeProto.AttributeType.STRING)
+                .setS(ByteString.copyFromUtf8((String) value));
           }
         });
     return name;
@@ -78,24 +102,38 @@ public final class OnnxBuilder {
   /** A convolution that keeps the size, then batch norm. */
   public String convNorm(String x, int inputs, int outputs, int kernel, int groups) {
     double bound = Math.sqrt(3.0 * groups / inputs) / kernel;
-    String conv = node("Conv", Map.of("pads", Collections.nCopies(4, kernel / 2), "group", groups), x, floats(-bound, bound, outputs, inputs / groups, kernel, kernel));
+    String conv =
+        node(
+            "Conv",
+            Map.of("pads", Collections.nCopies(4, kernel / 2), "group", groups),
+            x,
+            floats(-bound, bound, outputs, inputs / groups, kernel, kernel));
     return norm(conv, outputs);
   }
 
   public String norm(String x, int channels) {
-    return node("BatchNormalization", x, floats(0.5, 1.5, channels), floats(-1, 1, channels), floats(-1, 1, channels), floats(0.5, 2, channels));
+    return node(
+        "BatchNormalization",
+        x,
+        floats(0.5, 1.5, channels),
+        floats(-1, 1, channels),
+        floats(-1, 1, channels),
+        floats(0.5, 2, channels));
   }
 
   public Path write(Path file, String... outputs) throws IOException {
     OnnxMl.GraphProto.Builder whole = graph.clone();
     Arrays.stream(outputs).forEach(name -> whole.addOutputBuilder().setName(name));
-    OnnxMl.ModelProto.Builder model = OnnxMl.ModelProto.newBuilder().setIrVersion(8).setGraph(whole);
+    OnnxMl.ModelProto.Builder model =
+        OnnxMl.ModelProto.newBuilder().setIrVersion(8).setGraph(whole);
     model.addOpsetImportBuilder().setVersion(17);
     return Files.write(file, model.build().toByteArray());
   }
 
   private static OnnxMl.TensorProto.Builder tensor(int type, int... shape) {
-    return OnnxMl.TensorProto.newBuilder().setDataType(type).addAllDims(Arrays.stream(shape).mapToObj(extent -> (long) extent).toList());
+    return OnnxMl.TensorProto.newBuilder()
+        .setDataType(type)
+        .addAllDims(Arrays.stream(shape).mapToObj(extent -> (long) extent).toList());
   }
 
   private String constant(OnnxMl.TensorProto.Builder tensor) {

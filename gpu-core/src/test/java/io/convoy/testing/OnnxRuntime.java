@@ -1,5 +1,13 @@
 package io.convoy.testing;
 
+import ai.onnxruntime.OnnxJavaType;
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtLoggingLevel;
+import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.TensorInfo;
+import ai.onnxruntime.platform.Fp16Conversions;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import java.nio.FloatBuffer;
@@ -9,18 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-import ai.onnxruntime.OnnxJavaType;
-import ai.onnxruntime.OnnxTensor;
-import ai.onnxruntime.OrtEnvironment;
-import ai.onnxruntime.OrtException;
-import ai.onnxruntime.OrtLoggingLevel;
-import ai.onnxruntime.OrtSession;
-import ai.onnxruntime.TensorInfo;
-import ai.onnxruntime.platform.Fp16Conversions;
-
 /** The independent reference for whole networks. */
 public final class OnnxRuntime implements AutoCloseable {
-  private static final OrtEnvironment ENVIRONMENT = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR);
+  private static final OrtEnvironment ENVIRONMENT =
+      OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR);
 
   private final OrtSession session;
 
@@ -34,7 +34,11 @@ public final class OnnxRuntime implements AutoCloseable {
 
   /** The shape of one row of the only input, with {@code free} for open extents. */
   public Shape rowShape(int free) throws OrtException {
-    return Shape.of(Arrays.stream(input().getShape()).skip(1).mapToInt(extent -> extent < 0 ? free : (int) extent).toArray());
+    return Shape.of(
+        Arrays.stream(input().getShape())
+            .skip(1)
+            .mapToInt(extent -> extent < 0 ? free : (int) extent)
+            .toArray());
   }
 
   /** Runs one row as a batch of one. */
@@ -43,9 +47,14 @@ public final class OnnxRuntime implements AutoCloseable {
     FloatBuffer values = row.bytes().asFloatBuffer();
     try (OnnxTensor tensor =
             input().type == OnnxJavaType.FLOAT16
-                ? OnnxTensor.createTensor(ENVIRONMENT, Fp16Conversions.convertFloatBufferToFp16Buffer(values), shape, OnnxJavaType.FLOAT16)
+                ? OnnxTensor.createTensor(
+                    ENVIRONMENT,
+                    Fp16Conversions.convertFloatBufferToFp16Buffer(values),
+                    shape,
+                    OnnxJavaType.FLOAT16)
                 : OnnxTensor.createTensor(ENVIRONMENT, values, shape);
-        OrtSession.Result results = session.run(Map.of(session.getInputNames().iterator().next(), tensor))) {
+        OrtSession.Result results =
+            session.run(Map.of(session.getInputNames().iterator().next(), tensor))) {
       return IntStream.range(0, results.size())
           .mapToObj(i -> ((OnnxTensor) results.get(i)).getFloatBuffer())
           .map(floats -> IntStream.range(0, floats.limit()).mapToDouble(floats::get).toArray())

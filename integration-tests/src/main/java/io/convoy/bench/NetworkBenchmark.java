@@ -24,30 +24,55 @@ import java.util.stream.IntStream;
 
 /** Whole networks with their input already on the device, beside PyTorch or ONNX Runtime. */
 record NetworkBenchmark(Context context) {
-  private static final List<String> NETWORKS = List.of("resnet18", "resnet50", "mobilenet_v2", "efficientnet_b0", "densenet121", "convnext_tiny");
+  private static final List<String> NETWORKS =
+      List.of(
+          "resnet18",
+          "resnet50",
+          "mobilenet_v2",
+          "efficientnet_b0",
+          "densenet121",
+          "convnext_tiny");
   private static final TensorType INPUT = TensorType.floats(3, 224, 224);
 
   void run() throws IOException, InterruptedException {
     boolean gpu = context.device().isGpu();
     int rows = gpu ? 256 : 8;
     Path folder = Path.of(System.getProperty("convoy.home", "."), "target", "benchmark-models");
-    List<String> arguments = new ArrayList<>(List.of(gpu ? "gpu" : "cpu", Integer.toString(rows), folder.toString()));
+    List<String> arguments =
+        new ArrayList<>(List.of(gpu ? "gpu" : "cpu", Integer.toString(rows), folder.toString()));
     arguments.addAll(NETWORKS);
     Iterator<String> peer = Peer.run("networks.py", arguments).iterator();
     System.out.printf("%s against %s, batch %d, images/s%n", context.device(), peer.next(), rows);
-    try (Engine engine = new Engine(new Context(context.device(), Context.defaultCacheFolder()), List.of())) {
+    try (Engine engine =
+        new Engine(new Context(context.device(), Context.defaultCacheFolder()), List.of())) {
       for (String name : NETWORKS) {
-        OnnxModel model = OnnxModel.read(Files.readAllBytes(folder.resolve(name + ".onnx")), Options::readLocal);
+        OnnxModel model =
+            OnnxModel.read(Files.readAllBytes(folder.resolve(name + ".onnx")), Options::readLocal);
         Tensor input = Npy.read(Files.readAllBytes(folder.resolve("input.npy")));
         Tensor expected = Npy.read(Files.readAllBytes(folder.resolve(name + ".npy")));
-        for (Precision precision : gpu ? List.of(Precision.FP32, Precision.FP16) : List.of(Precision.FP32)) {
+        for (Precision precision :
+            gpu ? List.of(Precision.FP32, Precision.FP16) : List.of(Precision.FP32)) {
           double theirs = Double.parseDouble(peer.next());
-          try (Batch batch = engine.newBatch(name + precision, () -> Graph.of(new Network(model.cutAt(model.outputNames()), precision)))) {
-            IntStream.range(0, rows).forEach(row -> batch.add(List.of(new RowPart.OfTensor(INPUT, to -> to.put(input.bytes())))));
+          try (Batch batch =
+              engine.newBatch(
+                  name + precision,
+                  () -> Graph.of(new Network(model.cutAt(model.outputNames()), precision)))) {
+            IntStream.range(0, rows)
+                .forEach(
+                    row ->
+                        batch.add(
+                            List.of(new RowPart.OfTensor(INPUT, to -> to.put(input.bytes())))));
             batch.start();
             double ours = rows / batch.secondsOnDevice();
             System.out.printf(
-                Locale.ROOT, "  %-16s %s %9.0f %9.0f %6.2f  error %.0e%n", name, precision, ours, theirs, ours / theirs, error(batch.results(rows - 1).get(0).data().asFloatBuffer(), expected));
+                Locale.ROOT,
+                "  %-16s %s %9.0f %9.0f %6.2f  error %.0e%n",
+                name,
+                precision,
+                ours,
+                theirs,
+                ours / theirs,
+                error(batch.results(rows - 1).get(0).data().asFloatBuffer(), expected));
           }
         }
       }
@@ -55,7 +80,10 @@ record NetworkBenchmark(Context context) {
   }
 
   private static double error(FloatBuffer actual, Tensor expected) {
-    double difference = IntStream.range(0, expected.size()).mapToDouble(i -> Math.pow(actual.get(i) - expected.get(i), 2)).sum();
+    double difference =
+        IntStream.range(0, expected.size())
+            .mapToDouble(i -> Math.pow(actual.get(i) - expected.get(i), 2))
+            .sum();
     return Math.sqrt(difference / expected.values().map(value -> value * value).sum());
   }
 }

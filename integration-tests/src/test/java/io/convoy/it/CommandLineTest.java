@@ -1,16 +1,15 @@
 package io.convoy.it;
 
-import io.convoy.testing.OnnxBuilder;
-import java.io.File;
-import java.util.ArrayList;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.convoy.testing.OnnxBuilder;
 import java.awt.image.BufferedImage;
 import java.awt.image.Raster;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -53,25 +52,32 @@ class CommandLineTest {
   @Test
   void predictWritesLabelledRowsAndOverwritesNothingUnasked() throws Exception {
     OnnxBuilder onnx = new OnnxBuilder();
-    onnx.write(folder.resolve("mean.onnx"), onnx.node("GlobalAveragePool", onnx.input("x", 1, 3, -1, -1)));
+    onnx.write(
+        folder.resolve("mean.onnx"), onnx.node("GlobalAveragePool", onnx.input("x", 1, 3, -1, -1)));
     BufferedImage green = new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB);
     green.setRGB(0, 0, 0x00C800);
-    ImageIO.write(green, "png", Files.createDirectories(folder.resolve("in")).resolve("leaf.png").toFile());
+    ImageIO.write(
+        green, "png", Files.createDirectories(folder.resolve("in")).resolve("leaf.png").toFile());
     Files.writeString(folder.resolve("in/bad.jpg"), "no picture");
     Files.writeString(folder.resolve("labels.txt"), "\uFEFFred\r\ngreen \r\nblue\r\n\r\n");
-    String command = "predict --model mean.onnx --preprocess none --input in --output out --format json --top-k 1 --labels labels.txt";
+    String command =
+        "predict --model mean.onnx --preprocess none --input in --output out --format json --top-k 1 --labels labels.txt";
 
-    assertThat(Launch.convoy(folder, command.split(" ")).output()).contains("convoy: Cannot read the image", "bad.jpg");
-    assertThat(Launch.convoy(folder, (command + " --option on_error=null").split(" ")).output()).contains("Wrote 2 rows, 1 of them null");
+    assertThat(Launch.convoy(folder, command.split(" ")).output())
+        .contains("convoy: Cannot read the image", "bad.jpg");
+    assertThat(Launch.convoy(folder, (command + " --option on_error=null").split(" ")).output())
+        .contains("Wrote 2 rows, 1 of them null");
     assertThat(Launch.convoy(folder, command.split(" ")).output()).contains("Add --overwrite");
 
     List<String> lines = new ArrayList<>();
-    for (File part : folder.resolve("out").toFile().listFiles((parent, name) -> name.startsWith("part-"))) {
+    for (File part :
+        folder.resolve("out").toFile().listFiles((parent, name) -> name.startsWith("part-"))) {
       lines.addAll(Files.readAllLines(part.toPath()));
     }
     assertThat(lines)
         .containsExactlyInAnyOrder(
-            "{\"path\":\"bad.jpg\",\"prediction\":null}", "{\"path\":\"leaf.png\",\"prediction\":[{\"index\":1,\"label\":\"green\",\"score\":200.0}]}");
+            "{\"path\":\"bad.jpg\",\"prediction\":null}",
+            "{\"path\":\"leaf.png\",\"prediction\":[{\"index\":1,\"label\":\"green\",\"score\":200.0}]}");
   }
 
   @Test
@@ -87,6 +93,18 @@ class CommandLineTest {
     assertThat(explain.output())
         .contains(best.group(1) + " (fastest for this layer in your tuning file)")
         .containsPattern("workspace [\\d.]+ MiB, [\\d.]+ ms");
+  }
+
+  @Test
+  void explainListsAModelsLayers() throws Exception {
+    OnnxBuilder onnx = new OnnxBuilder();
+    onnx.write(
+        folder.resolve("m.onnx"),
+        onnx.convNorm(onnx.convNorm(onnx.input("x", 1, 3, -1, -1), 3, 8, 1, 1), 8, 8, 3, 8));
+    assertThat(Launch.convoy(folder, "explain", "--model", "m.onnx", "--shape", "3x9x7").output())
+        .containsSubsequence(
+            "input=3x9x7 weights=8x3x1x1 precision=fp32\n  gemm",
+            "input=8x9x7 weights=8x1x3x3 padding=[1,1,1,1] groups=8 precision=fp32\n  depthwise");
   }
 
   @Test

@@ -7,7 +7,11 @@ package io.convoy.kernels;
  * @param ragged whether the output may have padding lanes to zero
  */
 public record EpilogueKind(
-    ActivationFunction activation, Requantization requantization, Formula formula, boolean residual, boolean ragged) {
+    ActivationFunction activation,
+    Requantization requantization,
+    Formula formula,
+    boolean residual,
+    boolean ragged) {
   /** How an integer sum is brought to the output's scale. */
   public enum Requantization {
     NONE,

@@ -37,7 +37,10 @@ public record Formula(List<Step> steps) {
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
       code.append("const floatv v" + i + " = " + step.function.symbol())
-          .append(step.arguments.stream().map(Term::code).collect(Collectors.joining(", ", "(", "); ")));
+          .append(
+              step.arguments.stream()
+                  .map(Term::code)
+                  .collect(Collectors.joining(", ", "(", "); ")));
     }
     return code + "return " + (steps.isEmpty() ? "x0" : "v" + (steps.size() - 1)) + ";";
   }

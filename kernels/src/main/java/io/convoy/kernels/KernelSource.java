@@ -50,8 +50,11 @@ public record KernelSource(String file, Map<String, String> defines, int registe
   }
 
   KernelSource with(EpilogueKind epilogue) {
-    KernelSource source = epilogue.formula().steps().isEmpty() ? this : with("FORMULA", epilogue.formula().code());
-    return source.with("RESIDUAL", epilogue.residual()).with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
+    KernelSource source =
+        epilogue.formula().steps().isEmpty() ? this : with("FORMULA", epilogue.formula().code());
+    return source
+        .with("RESIDUAL", epilogue.residual())
+        .with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
         .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization())
         .with("RAGGED", epilogue.ragged());
   }

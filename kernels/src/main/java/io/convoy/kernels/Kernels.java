@@ -58,7 +58,7 @@ public final class Kernels {
   public record Sweep(int kernel, int stride) {}
 
   public static KernelSource tiledDepthwise(
-      Access access, EpilogueKind epilogue, Tile.Patch patch, int channels, Sweep y, Sweep x) {
+      Access access, EpilogueKind epilogue, Tile.Patch patch, Sweep y, Sweep x) {
     return KernelSource.of("conv/depthwise_tiled.cl", access)
         .with(epilogue)
         .with("KERNEL_HEIGHT", y.kernel())
@@ -67,8 +67,7 @@ public final class Kernels {
         .with("STRIDE_X", x.stride())
         .with("PATCH_HEIGHT", patch.height())
         .with("PATCH_WIDTH", patch.width())
-        .with("ITEMS", patch.items())
-        .with("FEW_CHANNELS", channels <= 4 ? channels : 0);
+        .with("ITEMS", patch.items());
   }
 
   public static KernelSource winograd(

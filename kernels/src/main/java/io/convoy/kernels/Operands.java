@@ -4,7 +4,7 @@ package io.convoy.kernels;
 public enum Operands {
   FP16,
   TF32,
-  SPLIT_BF16;
+  SPLIT_FP16;
 
   /** Elements of K in one step of the inner loop. */
   public int stepLength() {

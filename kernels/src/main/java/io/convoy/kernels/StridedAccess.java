@@ -5,7 +5,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How {@code strided.cl} reads each operand, and whether it writes whole vectors. */
-public record StridedAccess(Target target, int lanes, List<Load> loads, Storage output, boolean storesVectors) {
+public record StridedAccess(
+    Target target, int lanes, List<Load> loads, Storage output, boolean storesVectors) {
   /** How a vector's lanes lie in an operand. */
   public enum Spread {
     /** All are the same element. */
@@ -31,9 +32,12 @@ public record StridedAccess(Target target, int lanes, List<Load> loads, Storage 
   }
 
   private KernelSource source(String file) {
-    KernelSource source = KernelSource.of(file, new Access(target, lanes, Storage.FP32, output)).with("STORE", storesVectors ? "store_vector" : "store_lanes");
+    KernelSource source =
+        KernelSource.of(file, new Access(target, lanes, Storage.FP32, output))
+            .with("STORE", storesVectors ? "store_vector" : "store_lanes");
     for (int i = 0; i < Formula.MAX_OPERANDS; i++) {
-      String loader = i < loads.size() ? loads.get(i).spread + "_" + loads.get(i).storage : "nothing";
+      String loader =
+          i < loads.size() ? loads.get(i).spread + "_" + loads.get(i).storage : "nothing";
       source = source.with("LOAD" + i, "load_" + loader.toLowerCase(Locale.ROOT));
     }
     return source;

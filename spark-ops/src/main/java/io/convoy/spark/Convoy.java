@@ -51,7 +51,8 @@ public final class Convoy {
    * otherwise a tensor; several outputs give a struct of those.
    */
   public static Column predict(Column input, Model model) {
-    return functions.call_function("convoy_predict", input, model.column(), model.settings().column());
+    return functions.call_function(
+        "convoy_predict", input, model.column(), model.settings().column());
   }
 
   /** The {@code k} highest scores, as {@code array<struct<index, label, score>>}. */
@@ -60,7 +61,8 @@ public final class Convoy {
   }
 
   public static Column topK(Column scores, int k, TopKOptions options) {
-    return functions.call_function("convoy_top_k", scores, functions.lit(k), options.settings().column());
+    return functions.call_function(
+        "convoy_top_k", scores, functions.lit(k), options.settings().column());
   }
 
   /** The names and shapes of an ONNX model's inputs, outputs and other tensors. */

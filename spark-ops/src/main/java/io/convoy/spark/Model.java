@@ -1,15 +1,14 @@
 package io.convoy.spark;
 
-import io.convoy.options.Json;
-import java.util.function.Supplier;
-
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Precision;
+import io.convoy.options.Json;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 
@@ -125,7 +124,9 @@ public final class Model implements Serializable {
     public Model build() {
       require(!layers.isEmpty(), "Invalid model: it has no layers");
       List<Layer> stack = List.copyOf(layers);
-      return new Model(() -> functions.array(stack.stream().map(Layer::column).toArray(Column[]::new)), OptionMap.EMPTY);
+      return new Model(
+          () -> functions.array(stack.stream().map(Layer::column).toArray(Column[]::new)),
+          OptionMap.EMPTY);
     }
   }
 }

@@ -5,7 +5,9 @@ public final class Preprocess {
   /** RGB from 0 to 255, at the image's own size. */
   public static final Preprocess NONE = new Preprocess("none");
 
-  /** Shorter side to 256 (antialiased bilinear), centre crop of 224, ImageNet's mean and deviation. */
+  /**
+   * Shorter side to 256 (antialiased bilinear), centre crop of 224, ImageNet's mean and deviation.
+   */
   public static final Preprocess IMAGENET = new Preprocess("imagenet");
 
   private final String option;

@@ -4,7 +4,10 @@ import io.convoy.options.Json;
 import java.io.Serializable;
 import java.util.List;
 
-/** The options of {@link Convoy#topK}. Start from {@link #DEFAULTS}; each method returns a changed copy. */
+/**
+ * The options of {@link Convoy#topK}. Start from {@link #DEFAULTS}; each method returns a changed
+ * copy.
+ */
 public final class TopKOptions implements Serializable {
   private static final long serialVersionUID = 1L;
 

@@ -35,6 +35,16 @@ public record Filters(
 
   /** With other weights and bias, which {@code change} tells apart from these. */
   public Filters with(Node newWeights, @Nullable Node newBias, Object change) {
-    return new Filters(List.of(identity, change), newWeights, newBias, window, groups, activation, algorithm, precision, requantizing, fusible);
+    return new Filters(
+        List.of(identity, change),
+        newWeights,
+        newBias,
+        window,
+        groups,
+        activation,
+        algorithm,
+        precision,
+        requantizing,
+        fusible);
   }
 }

@@ -1,17 +1,18 @@
 package io.convoy.graph.node;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Storage;
-import io.convoy.tensor.Strides;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Shape;
+import io.convoy.tensor.Strides;
 import io.convoy.tensor.Tensor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * Computes constant nodes on the host, when they are first asked for. So shape arithmetic happens
@@ -47,8 +48,13 @@ public final class Folder {
     // Integers stay integers, because floats would round sizes and int32 biases.
     boolean whole = inputs.stream().noneMatch(input -> input.type() == ElementType.FLOAT32);
     int size = Math.toIntExact(node.shape().size());
-    if (whole && IntStream.range(0, size).mapToDouble(element).allMatch(value -> value == Math.rint(value))) {
-      return Tensor.ofInts(node.shape(), IntStream.range(0, size).map(i -> (int) element.applyAsDouble(i)).toArray());
+    if (whole
+        && IntStream.range(0, size)
+            .mapToDouble(element)
+            .allMatch(value -> value == Math.rint(value))) {
+      return Tensor.ofInts(
+          node.shape(),
+          IntStream.range(0, size).map(i -> (int) element.applyAsDouble(i)).toArray());
     }
     return Tensor.generate(node.shape(), element);
   }
@@ -59,11 +65,13 @@ public final class Folder {
       return reader(inputs.get(0), view.of(plain(inputs.get(0))));
     }
     if (node instanceof Node.Apply apply) {
-      List<IntToDoubleFunction> operands = inputs.stream().map(input -> reader(input, plain(input).broadcast(shape))).toList();
+      List<IntToDoubleFunction> operands =
+          inputs.stream().map(input -> reader(input, plain(input).broadcast(shape))).toList();
       IntToDoubleFunction x = operands.get(0);
       IntToDoubleFunction y = operands.size() > 1 ? operands.get(1) : i -> 0;
       IntToDoubleFunction z = operands.size() > 2 ? operands.get(2) : i -> 0;
-      return i -> evaluate(apply.function(), x.applyAsDouble(i), y.applyAsDouble(i), z.applyAsDouble(i));
+      return i ->
+          evaluate(apply.function(), x.applyAsDouble(i), y.applyAsDouble(i), z.applyAsDouble(i));
     }
     if (node instanceof Node.Concat concat) {
       int inner = (int) shape.sizeAfter(concat.axis());
@@ -72,15 +80,25 @@ public final class Folder {
         for (int part = 0; ; part++) {
           int length = inputs.get(part).shape().extent(concat.axis()) * inner;
           if (within < length) {
-            return inputs.get(part).get(i / (shape.extent(concat.axis()) * inner) * length + within);
+            return inputs
+                .get(part)
+                .get(i / (shape.extent(concat.axis()) * inner) * length + within);
           }
           within -= length;
         }
       };
     }
     if (node instanceof Node.Reduce reduce) {
-      List<Sampling.Tap> all = IntStream.range(0, node.input().shape().extent(reduce.axis())).mapToObj(index -> new Sampling.Tap(index, 1)).toList();
-      return sampled(inputs.get(0)::get, node.input().shape(), new Sampling(reduce.axis(), List.of(all)), reduce.combine(), 0);
+      List<Sampling.Tap> all =
+          IntStream.range(0, node.input().shape().extent(reduce.axis()))
+              .mapToObj(index -> new Sampling.Tap(index, 1))
+              .toList();
+      return sampled(
+          inputs.get(0)::get,
+          node.input().shape(),
+          new Sampling(reduce.axis(), List.of(all)),
+          reduce.combine(),
+          0);
     }
     Node.Resample resample = (Node.Resample) node;
     IntToDoubleFunction result = inputs.get(0)::get;
@@ -92,12 +110,23 @@ public final class Folder {
     return result;
   }
 
-  private static IntToDoubleFunction sampled(IntToDoubleFunction source, Shape shape, Sampling sampling, Elementwise combine, double fill) {
+  private static IntToDoubleFunction sampled(
+      IntToDoubleFunction source,
+      Shape shape,
+      Sampling sampling,
+      Elementwise combine,
+      double fill) {
     int inner = (int) shape.sizeAfter(sampling.axis());
     int outputs = sampling.taps().size();
     return i ->
         sampling.taps().get(i / inner % outputs).stream()
-            .mapToDouble(tap -> tap.weight() * source.applyAsDouble((i / inner / outputs * shape.extent(sampling.axis()) + tap.index()) * inner + i % inner))
+            .mapToDouble(
+                tap ->
+                    tap.weight()
+                        * source.applyAsDouble(
+                            (i / inner / outputs * shape.extent(sampling.axis()) + tap.index())
+                                    * inner
+                                + i % inner))
             .reduce((x, y) -> evaluate(combine, x, y, 0))
             .orElse(fill);
   }

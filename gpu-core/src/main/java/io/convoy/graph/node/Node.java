@@ -2,8 +2,8 @@ package io.convoy.graph.node;
 
 import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Storage;
-import io.convoy.tensor.Strides;
 import io.convoy.tensor.Shape;
+import io.convoy.tensor.Strides;
 import io.convoy.tensor.Tensor;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -18,7 +18,9 @@ public abstract sealed class Node {
     this.shape = shape;
     this.inputs = List.copyOf(inputs);
     // The host does not convolve, so a convolution of constants runs on the device.
-    constant = !(this instanceof Input || this instanceof Conv) && inputs.stream().allMatch(Node::isConstant);
+    constant =
+        !(this instanceof Input || this instanceof Conv)
+            && inputs.stream().allMatch(Node::isConstant);
   }
 
   public Shape shape() {
@@ -170,7 +172,9 @@ public abstract sealed class Node {
     private final UnaryOperator<Strides> change;
 
     View(Node input, UnaryOperator<Strides> change) {
-      super(change.apply(Strides.of(input.shape(), Strides.NO_AXIS, Storage.FP32)).shape(), List.of(input));
+      super(
+          change.apply(Strides.of(input.shape(), Strides.NO_AXIS, Storage.FP32)).shape(),
+          List.of(input));
       this.change = change;
     }
 
@@ -203,7 +207,9 @@ public abstract sealed class Node {
     }
   }
 
-  /** Weighted sums (ADD) or maxima (MAX) along one or two axes; {@code fill} where there is no tap. */
+  /**
+   * Weighted sums (ADD) or maxima (MAX) along one or two axes; {@code fill} where there is no tap.
+   */
   public static final class Resample extends Node {
     private final List<Sampling> samplings;
     private final Elementwise combine;

@@ -1,6 +1,6 @@
 package io.convoy.graph.node;
 
-import java.util.function.BiFunction;
+import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Window;
 import io.convoy.kernels.Elementwise;
@@ -14,8 +14,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
 
 /** Makes nodes. Shapes that do not fit together are an {@link IllegalArgumentException}. */
 public final class Nodes {
@@ -25,7 +25,10 @@ public final class Nodes {
   private Nodes() {}
 
   public static Node number(double value) {
-    return new Node.Constant(value == (int) value && (value != 0 || 1 / value > 0) ? Tensor.ofInts(Shape.of(), (int) value) : Tensor.of(Shape.of(), (float) value));
+    return new Node.Constant(
+        value == (int) value && (value != 0 || 1 / value > 0)
+            ? Tensor.ofInts(Shape.of(), (int) value)
+            : Tensor.of(Shape.of(), (float) value));
   }
 
   public static Node integers(int... values) {
@@ -33,7 +36,10 @@ public final class Nodes {
   }
 
   public static Node apply(Elementwise function, Node... inputs) {
-    return new Node.Apply(Arrays.stream(inputs).map(Node::shape).reduce(Nodes::broadcastShape).orElseThrow(), function, List.of(inputs));
+    return new Node.Apply(
+        Arrays.stream(inputs).map(Node::shape).reduce(Nodes::broadcastShape).orElseThrow(),
+        function,
+        List.of(inputs));
   }
 
   public static Node add(Node x, Node y) {
@@ -71,14 +77,21 @@ public final class Nodes {
 
   /** Scaling before the sum is fused into it; after, it would take a launch of its own. */
   public static Node mean(Node x, List<Integer> axes) {
-    return reduce(x, axes, (input, axis) -> new Node.Reduce(times(input, 1.0 / input.shape().extent(axis)), Elementwise.ADD, axis));
+    return reduce(
+        x,
+        axes,
+        (input, axis) ->
+            new Node.Reduce(times(input, 1.0 / input.shape().extent(axis)), Elementwise.ADD, axis));
   }
 
   private static Node reduce(Node x, List<Integer> axes, BiFunction<Node, Integer, Node> alongOne) {
     Shape shape = x.shape();
-    List<Integer> sorted = axes.stream().filter(axis -> shape.extent(axis) > 1).distinct().sorted().toList();
+    List<Integer> sorted =
+        axes.stream().filter(axis -> shape.extent(axis) > 1).distinct().sorted().toList();
     // Height and width stay evenly spaced in every layout, so joining them moves nothing.
-    if (x.rank() == 4 && sorted.equals(List.of(2, 3)) && shape.sizeAfter(1) <= MOST_IN_ONE_REDUCTION) {
+    if (x.rank() == 4
+        && sorted.equals(List.of(2, 3))
+        && shape.sizeAfter(1) <= MOST_IN_ONE_REDUCTION) {
       return alongOne.apply(reshape(x, shape.with(2, (int) shape.sizeAfter(1)).with(3, 1)), 2);
     }
     Node result = x;
@@ -89,18 +102,30 @@ public final class Nodes {
   }
 
   public static Node reshape(Node x, Shape shape) {
-    require(shape.size() == x.shape().size() && !shape.extents().contains(Shape.UNKNOWN), "shape %s cannot become %s", x.shape(), shape.extents());
-    return shape.equals(x.shape()) ? x : new Node.Reshape(x instanceof Node.Reshape ? x.input() : x, shape);
+    require(
+        shape.size() == x.shape().size() && !shape.extents().contains(Shape.UNKNOWN),
+        "shape %s cannot become %s",
+        x.shape(),
+        shape.extents());
+    return shape.equals(x.shape())
+        ? x
+        : new Node.Reshape(x instanceof Node.Reshape ? x.input() : x, shape);
   }
 
   public static Node transpose(Node x, List<Integer> order) {
     List<Integer> unchanged = axes(0, x.rank());
-    require(order.stream().sorted().toList().equals(unchanged), "%s is not an order of the axes of %s", order, x.shape());
+    require(
+        order.stream().sorted().toList().equals(unchanged),
+        "%s is not an order of the axes of %s",
+        order,
+        x.shape());
     return order.equals(unchanged) ? x : new Node.View(x, strides -> strides.transposed(order));
   }
 
   public static Node slice(Node x, int axis, int start, int step, int count) {
-    return count == x.shape().extent(axis) && step == 1 ? x : new Node.View(x, strides -> strides.sliced(axis, start, step, count));
+    return count == x.shape().extent(axis) && step == 1
+        ? x
+        : new Node.View(x, strides -> strides.sliced(axis, start, step, count));
   }
 
   public static Node expand(Node x, Shape shape) {
@@ -113,10 +138,18 @@ public final class Nodes {
     for (Node input : inputs) {
       require(
           input.rank() == first.rank() && input.shape().with(axis, 0).equals(first.with(axis, 0)),
-          "shapes %s and %s cannot be joined along axis %s", first, input.shape(), axis);
+          "shapes %s and %s cannot be joined along axis %s",
+          first,
+          input.shape(),
+          axis);
     }
     List<Node> parts = inputs.stream().filter(input -> input.shape().extent(axis) > 0).toList();
-    return parts.size() == 1 ? parts.get(0) : new Node.Concat(first.with(axis, parts.stream().mapToInt(part -> part.shape().extent(axis)).sum()), parts, axis);
+    return parts.size() == 1
+        ? parts.get(0)
+        : new Node.Concat(
+            first.with(axis, parts.stream().mapToInt(part -> part.shape().extent(axis)).sum()),
+            parts,
+            axis);
   }
 
   /** Takes any number of axes, two at a time from the last. */
@@ -129,7 +162,11 @@ public final class Nodes {
     for (Sampling sampling : samplings.subList(split, samplings.size())) {
       shape = shape.with(sampling.axis(), sampling.taps().size());
     }
-    return resample(new Node.Resample(shape, x, samplings.subList(split, samplings.size()), combine, fill), samplings.subList(0, split), combine, fill);
+    return resample(
+        new Node.Resample(shape, x, samplings.subList(split, samplings.size()), combine, fill),
+        samplings.subList(0, split),
+        combine,
+        fill);
   }
 
   /** Of {@code [n, c, h, w]}. */
@@ -137,7 +174,12 @@ public final class Nodes {
     Shape in = x.shape();
     requireChannels(in, 1, filters);
     Window window = filters.window();
-    Shape out = Shape.of(in.extent(0), filters.channels().outputs(), window.overHeight(in.extent(2)).output(), window.overWidth(in.extent(3)).output());
+    Shape out =
+        Shape.of(
+            in.extent(0),
+            filters.channels().outputs(),
+            window.overHeight(in.extent(2)).output(),
+            window.overWidth(in.extent(3)).output());
     return new Node.Conv(out, x, filters, 1);
   }
 
@@ -150,7 +192,8 @@ public final class Nodes {
 
   /** A vector laid along one axis of a tensor of the given rank, ready to broadcast. */
   public static Node along(Node vector, int axis, int rank) {
-    return reshape(vector, new Shape(Collections.nCopies(rank, 1)).with(axis, (int) vector.shape().size()));
+    return reshape(
+        vector, new Shape(Collections.nCopies(rank, 1)).with(axis, (int) vector.shape().size()));
   }
 
   public static List<Integer> axes(int from, int until) {
@@ -163,7 +206,10 @@ public final class Nodes {
     Deque<Node> pending = new ArrayDeque<>(outputs);
     while (!pending.isEmpty()) {
       Node node = pending.peek();
-      Optional<Node> waiting = node.isConstant() ? Optional.empty() : node.inputs().stream().filter(input -> !order.contains(input)).findFirst();
+      Optional<Node> waiting =
+          node.isConstant()
+              ? Optional.empty()
+              : node.inputs().stream().filter(input -> !order.contains(input)).findFirst();
       waiting.ifPresentOrElse(pending::push, () -> order.add(pending.pop()));
     }
     return List.copyOf(order);
@@ -172,9 +218,14 @@ public final class Nodes {
   private static void requireChannels(Shape input, int axis, Filters filters) {
     require(
         input.extent(axis) == filters.channels().inputs(),
-        "the input %s has %s channels, but the weights take %s", input, input.extent(axis), filters.channels().inputs());
+        "the input %s has %s channels, but the weights take %s",
+        input,
+        input.extent(axis),
+        filters.channels().inputs());
     Node bias = filters.bias();
-    require(bias == null || bias.shape().size() == filters.channels().outputs(), "the bias needs one value for each output channel");
+    require(
+        bias == null || bias.shape().size() == filters.channels().outputs(),
+        "the bias needs one value for each output channel");
   }
 
   private static Shape broadcastShape(Shape first, Shape second) {

@@ -1,10 +1,11 @@
 package io.convoy.graph.node;
 
+import static io.convoy.tensor.Checks.require;
+
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
-import static io.convoy.tensor.Checks.require;
 
 /** For each output position along an axis, the input positions that it is formed from. */
 public record Sampling(int axis, List<List<Tap>> taps) {
@@ -18,7 +19,14 @@ public record Sampling(int axis, List<List<Tap>> taps) {
 
   /** Copies one input to each output; where {@code source} is negative, none. */
   public static Sampling picking(int axis, int outputs, IntUnaryOperator source) {
-    return of(axis, outputs, position -> IntStream.of(source.applyAsInt(position)).filter(index -> index >= 0).mapToObj(index -> new Tap(index, 1)).toList());
+    return of(
+        axis,
+        outputs,
+        position ->
+            IntStream.of(source.applyAsInt(position))
+                .filter(index -> index >= 0)
+                .mapToObj(index -> new Tap(index, 1))
+                .toList());
   }
 
   public int mostTaps() {

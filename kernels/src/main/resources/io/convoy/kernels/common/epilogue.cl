@@ -37,7 +37,8 @@ typedef intv totalv;
 #define EPILOGUE_PARAMETERS \
   REGION(output), const int output_pitch, const int output_channels, \
       __global const total_t *restrict bias, __global const int *restrict scaling, \
-      const float activation_a, const float activation_b, REGION(residual), const int residual_pitch
+      const float activation_a, const float activation_b, REGION(residual), \
+      const int residual_pitch
 
 typedef struct {
   __global output_t *output;
@@ -55,7 +56,10 @@ typedef struct {
    output_channels, \
    bias, \
    scaling, \
-   activation_a, activation_b, START_OF(residual, output_t), residual_pitch }
+   activation_a, \
+   activation_b, \
+   START_OF(residual, output_t), \
+   residual_pitch}
 
 INLINE totalv bias_at(const Epilogue *e, const int channel) {
   return e->bias ? *(__global const totalv *)(e->bias + channel) : (totalv)0;
@@ -80,7 +84,8 @@ INLINE floatv requantize(const Epilogue *e, const totalv total, const int channe
 
 INLINE floatv residual_at(const Epilogue *e, const int pixel, const int channel) {
 #if RESIDUAL
-  __global const char *from = offset_by(e->residual + channel, pixel, e->residual_pitch * sizeof(output_t));
+  __global const char *from =
+      offset_by(e->residual + channel, pixel, e->residual_pitch * sizeof(output_t));
   return OUTPUT_HALF ? widen(*(__global const halfv_bits *)from) : *(__global const floatv *)from;
 #else
   return 0.0f;
@@ -88,7 +93,8 @@ INLINE floatv residual_at(const Epilogue *e, const int pixel, const int channel)
 }
 
 // Stores LANES channels of one pixel. `total` includes the bias.
-INLINE void finish_with(const Epilogue *e, const totalv total, const floatv residual, const int pixel, const int channel) {
+INLINE void finish_with(const Epilogue *e, const totalv total, const floatv residual,
+                        const int pixel, const int channel) {
   floatv value = ACTIVATION(requantize(e, total, channel), e->a, e->b);
 #ifdef FORMULA
   value = formula((__global const float *)e->scaling, value, residual, 0.0f, 0.0f, 0.0f, 0.0f);

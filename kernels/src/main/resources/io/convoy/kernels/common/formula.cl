@@ -2,8 +2,10 @@
 //
 // FORMULA    statements over the operands x0 to x5 and the constants k[]; see Formula.java
 
-#define UNARY(name, expression) INLINE floatv formula_##name(const floatv x) { return expression; }
-#define BINARY(name, expression) INLINE floatv formula_##name(const floatv x, const floatv y) { return expression; }
+#define UNARY(name, expression) \
+  INLINE floatv formula_##name(const floatv x) { return expression; }
+#define BINARY(name, expression) \
+  INLINE floatv formula_##name(const floatv x, const floatv y) { return expression; }
 #define TRUTH(condition) select((floatv)0.0f, (floatv)1.0f, condition)
 
 // clang-format off

@@ -5,7 +5,6 @@
 // KERNEL_HEIGHT, KERNEL_WIDTH, STRIDE_Y, STRIDE_X
 // PATCH_HEIGHT, PATCH_WIDTH    output pixels for each work-item
 // ITEMS                        work-group size
-// FEW_CHANNELS                 the number of channels if a vector holds them all, else 0
 
 #include "common/epilogue.cl"
 
@@ -18,10 +17,8 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch,
                                           const int pad_top, const int pad_left, const int depth,
                                           __global const float *restrict weights, const int images,
                                           EPILOGUE_PARAMETERS) {
-  Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
-  // Known at compile time, this drops the padding lanes' arithmetic and makes the weights uniform.
-  epilogue.channels = FEW_CHANNELS ? FEW_CHANNELS : output_channels;
-  const uint vectors = FEW_CHANNELS ? 1 : depth / LANES;
+  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
+  const uint vectors = depth / LANES;
   const uint across = (output_width + PATCH_WIDTH - 1) / PATCH_WIDTH;
   const uint down = (output_height + PATCH_HEIGHT - 1) / PATCH_HEIGHT;
   const uint id = get_global_id(0), patch = id / vectors, band = patch / across;
@@ -35,7 +32,7 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch,
 
   floatv taps[KERNEL_HEIGHT * KERNEL_WIDTH];
   UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH; t++) {
-    taps[t] = load_floats(weights + t * vectors * LANES + channel);
+    taps[t] = load_floats(weights + t * depth + channel);
   }
   floatv sums[PATCH_HEIGHT][PATCH_WIDTH];
   UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {

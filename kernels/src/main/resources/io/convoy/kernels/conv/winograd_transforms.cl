@@ -39,7 +39,8 @@
 
 #define TILING_PARAMETERS \
   REGION(input), const int input_pitch, const int input_height, const int input_width, \
-      const int pad_top, const int pad_left, const int output_height, const int output_width, const int input_lanes, const int output_lanes
+      const int pad_top, const int pad_left, const int output_height, const int output_width, \
+      const int input_lanes, const int output_lanes
 
 typedef struct {
   __global const input_t *input;

@@ -24,20 +24,21 @@ __kernel WORK_GROUP(64) void preprocess(REGION(input), __global const uint *rest
                                         const int width, const int channels,
                                         __global const float4 *restrict scale_and_shift) {
   const int pixel = get_global_id(0), row = get_global_id(1);
-  if (pixel >= height * width) {
-    return;
-  }
-  __global const Source *source = (__global const Source *)(START_OF(input, char) + starts[first_start + row]);
+  if (pixel >= height * width) { return; }
+  __global const Source *source =
+      (__global const Source *)(START_OF(input, char) + starts[first_start + row]);
   __global const int *filters_x = (__global const int *)(source + 1);
   __global const int *filters_y = filters_x + width * source->filter_words_x;
-  __global const uchar *pixels = (__global const uchar *)(filters_y + height * source->filter_words_y);
+  __global const uchar *pixels =
+      (__global const uchar *)(filters_y + height * source->filter_words_y);
   __global const int *across = filters_x + pixel % width * source->filter_words_x;
   __global const int *down = filters_y + pixel / width * source->filter_words_y;
   const int3 offsets = vload3(0, source->channel_offsets);
 
   int3 sum = 0;
   for (int i = 0; i < down[1]; i++) {
-    __global const uchar *from = pixels + (long)(down[0] + i) * source->line_bytes + across[0] * source->pixel_bytes;
+    __global const uchar *from =
+        pixels + (long)(down[0] + i) * source->line_bytes + across[0] * source->pixel_bytes;
     int3 line = 0;
     for (int j = 0; j < across[1]; j++, from += source->pixel_bytes) {
       int3 colour = (int3)(from[offsets.x], from[offsets.y], from[offsets.z]);

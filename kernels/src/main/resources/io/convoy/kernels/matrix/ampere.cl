@@ -1,11 +1,9 @@
 // Tensor-core steps for sm_80 and later: each warp multiplies on its own with mma.sync.
 
-#if OPERANDS == OPERANDS_FP16
-#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
-#elif OPERANDS == OPERANDS_TF32
+#if OPERANDS == OPERANDS_TF32
 #define MMA "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
 #else
-#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #endif
 
 INLINE void open_weight_stages(const uint barriers) {}

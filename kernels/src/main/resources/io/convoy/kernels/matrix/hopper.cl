@@ -6,14 +6,11 @@
 
 #define SM90A "//sm90a "
 
-#if OPERANDS == OPERANDS_FP16
-#define WGMMA_TYPES "k16.f32.f16.f16 "
-#define WGMMA_MODIFIERS ", 1, 1, 0;"
-#elif OPERANDS == OPERANDS_TF32
+#if OPERANDS == OPERANDS_TF32
 #define WGMMA_TYPES "k8.f32.tf32.tf32 "
 #define WGMMA_MODIFIERS ", 1, 1;"
 #else
-#define WGMMA_TYPES "k16.f32.bf16.bf16 "
+#define WGMMA_TYPES "k16.f32.f16.f16 "
 #define WGMMA_MODIFIERS ", 1, 1, 0;"
 #endif
 

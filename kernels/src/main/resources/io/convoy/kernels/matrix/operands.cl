@@ -1,12 +1,14 @@
 // How tensor cores multiply, shared by the kernel and by the packing of its weights.
 //
 // A step of the inner loop covers 128 bytes of each operand row: 64 fp16 or 32 fp32 values.
-// SPLIT_BF16 serves fp32: each value is the sum of a high and a low bfloat16, and three products
-// (all but low x low) leave a relative error near 4e-6 at a third of the fp16 rate.
+//
+// SPLIT_FP16 serves fp32 at a third of the fp16 rate: each value is the sum of a high and a low
+// fp16, 22 bits in all, and all products but low x low are added. To fit fp16's range, the weights
+// as a whole, and each step of each input row, are first scaled by a power of two.
 
 #define OPERANDS_FP16 0
 #define OPERANDS_TF32 1
-#define OPERANDS_SPLIT_BF16 2
+#define OPERANDS_SPLIT_FP16 2
 
 #define STEP_BYTES 128
 #define CHUNK_BYTES 16
@@ -22,15 +24,17 @@ INLINE uint round_to_tf32(const float value) {
   return bits;
 }
 
-INLINE uint round_to_bf16_pair(const float first, const float second) {
-  uint bits;
-  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(second), "f"(first));
-  return bits;
+// The packed weights follow a header, whose first word is their largest magnitude.
+#define HEADER_BYTES 128
+
+// In x, the power of two that brings a magnitude to between 2^14 and 2^15; in y, its inverse.
+INLINE float2 scale_for(const uint magnitude_bits) {
+  const uint exponent = max(magnitude_bits & 0x7F800000u, 15u << 23);
+  return (float2)(as_float((268u << 23) - exponent), as_float(exponent - (14u << 23)));
 }
 
 // Returns the pair's high parts in x and its low parts in y.
-INLINE uint2 split_pair(const float first, const float second) {
-  const uint high = round_to_bf16_pair(first, second);
-  return (uint2)(high, round_to_bf16_pair(first - as_float(high << 16),
-                                          second - as_float(high & 0xFFFF0000u)));
+INLINE uint2 split_pair(const float2 pair) {
+  const uint high = narrow_pair(pair);
+  return (uint2)(high, narrow_pair(pair - widen_pair(high)));
 }

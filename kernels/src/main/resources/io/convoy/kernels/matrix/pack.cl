@@ -46,7 +46,17 @@ __kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global float *restrict pack
 
 #include "matrix/operands.cl"
 
-// Layout: [set][panel][step][block of 8 columns][chunk][column], one work-item for each chunk.
+__kernel WORK_GROUP(64) void find_largest(__global const float *restrict matrix, const int size,
+                                          __global uint *header) {
+  float largest = 0.0f;
+  for (long i = get_global_id(0); i < size; i += get_global_size(0)) {
+    largest = isfinite(matrix[i]) ? fmax(largest, fabs(matrix[i])) : largest;
+  }
+  atomic_max(header, as_uint(largest));
+}
+
+// Layout: the header, then [set][panel][step][block of 8 columns][chunk][column], one work-item for
+// each chunk.
 __kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global uint4 *restrict packed) {
   const int id = get_global_id(0), panel = get_global_id(1), set = get_global_id(2);
   const int step = id / (panel_width * CHUNKS), chunk = id / 8 % CHUNKS;
@@ -67,11 +77,13 @@ __kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global uint4 *restrict pack
 #else
     // ldmatrix hands each work-item fp32 values four apart, so those form the pairs.
     const int k = step * 32 + chunk % 4 * 8 + i;
-    const uint2 parts = split_pair(WEIGHT_AT(set, k, n), WEIGHT_AT(set, k + 4, n));
+    const uint2 parts = split_pair(scale_for(packed->x).x *
+                                   (float2)(WEIGHT_AT(set, k, n), WEIGHT_AT(set, k + 4, n)));
     words[i] = chunk < 4 ? parts.x : parts.y;
 #endif
   }
-  packed[(long)(set * panels + panel) * steps * panel_width * CHUNKS + id] = vload4(0, words);
+  packed[HEADER_BYTES / CHUNK_BYTES + (long)(set * panels + panel) * steps * panel_width * CHUNKS +
+         id] = vload4(0, words);
 }
 
 #endif

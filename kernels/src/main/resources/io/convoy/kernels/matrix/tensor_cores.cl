@@ -88,9 +88,21 @@ INLINE void request_step(const Gather *g, Loader *loader, const uint stage, cons
   asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
+// The larger halves of a pair of bfloat16 among the four work-items that share two rows.
+INLINE uint largest_in_quad(uint pair) {
+  UNROLL for (int distance = 1; distance <= 2; distance++) {
+    asm volatile(
+        "{ .reg .b32 other; shfl.sync.bfly.b32 other, %0, %1, 31, -1; max.bf16x2 %0, %0, other; }"
+        : "+r"(pair)
+        : "r"(distance));
+  }
+  return pair;
+}
+
 // Reads a step of the warp's rows as four fragments, each matching two chunks of the weights.
-// Split operands give two fragments of high parts, then two of low parts.
-INLINE void load_fragments(uint4 fragments[4][SLABS], const uint stage) {
+// Split operands give two fragments of high parts, then two of low parts, and `factors` undo their
+// scaling for each of a work-item's rows.
+INLINE void load_fragments(uint4 fragments[4][SLABS], float factors[SLABS][2], const uint stage) {
   const uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
   UNROLL for (int slab = 0; slab < SLABS; slab++) {
     const uint row = (warp * SLABS + slab) * 16 + lane % 16;
@@ -98,11 +110,20 @@ INLINE void load_fragments(uint4 fragments[4][SLABS], const uint stage) {
     UNROLL for (int k = 0; k < 4; k++) {
       raw[k] = load_matrices(stage + swizzled(row, (2 * k + lane / 16) * CHUNK_BYTES));
     }
-#if OPERANDS == OPERANDS_SPLIT_BF16
+#if OPERANDS == OPERANDS_SPLIT_FP16
+    float2 largest = 0.0f;
+    UNROLL for (int k = 0; k < 4; k++) {
+      largest = fmax(largest, fmax(fabs(as_float4(raw[k]).xy), fabs(as_float4(raw[k]).zw)));
+    }
+    const uint both =
+        largest_in_quad(as_uint(largest.x) >> 16 | (as_uint(largest.y) & 0xFFFF0000u));
+    const float2 upper = scale_for(both << 16), lower = scale_for(both);
+    factors[slab][0] = upper.y;
+    factors[slab][1] = lower.y;
     UNROLL for (int k = 0; k < 2; k++) {
       const float4 p = as_float4(raw[2 * k]), q = as_float4(raw[2 * k + 1]);
-      const uint8 parts = (uint8)(split_pair(p.x, p.z), split_pair(p.y, p.w), split_pair(q.x, q.z),
-                                  split_pair(q.y, q.w));
+      const uint8 parts = (uint8)(split_pair(upper.x * p.xz), split_pair(lower.x * p.yw),
+                                  split_pair(upper.x * q.xz), split_pair(lower.x * q.yw));
       fragments[k][slab] = parts.even;
       fragments[k + 2][slab] = parts.odd;
     }
@@ -121,7 +142,7 @@ INLINE void load_fragments(uint4 fragments[4][SLABS], const uint stage) {
 INLINE void multiply_step(Sums sums, const uint4 fragments[4][SLABS], const uint weights) {
   const uint pair = 2 * MATRIX_BYTES;
   begin_products(sums);
-#if OPERANDS == OPERANDS_SPLIT_BF16
+#if OPERANDS == OPERANDS_SPLIT_FP16
   // The small products come first, while the sums are too small for truncation to matter.
   UNROLL for (int k = 0; k < 4; k++) {
     add_products(sums, fragments[k], weights + (k ^ 2) * pair, PARTIAL_SUMS && k == 0);
@@ -149,14 +170,13 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
     floatv residuals[PASS_WIDTH / (4 * LANES)][2 * SLABS];
     UNROLL for (int n = 0; n < PASS_WIDTH; n += 4 * LANES) {
       UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
-        residuals[n / (4 * LANES)][strip] = residual_at(e, min(top + strip * 8, rows - 1), first_channel + min(pass + n + left, width - LANES));
+        residuals[n / (4 * LANES)][strip] = residual_at(
+            e, min(top + strip * 8, rows - 1), first_channel + min(pass + n + left, width - LANES));
       }
     }
     UNROLL for (int n = 0; n < PASS_WIDTH; n += 4 * LANES) {
       const int channel = first_channel + pass + n + left;
-      if (pass + n + left >= width) {
-        return;
-      }
+      if (pass + n + left >= width) { return; }
       const totalv bias = bias_at(e, channel);
       UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
         total_t lanes[LANES];
@@ -164,7 +184,8 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
           lanes[i] = totals[strip / 2][(pass + n) / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
         }
         if (top + strip * 8 < rows) {
-          finish_with(e, vloadv(0, lanes) + bias, residuals[n / (4 * LANES)][strip], top + strip * 8, channel);
+          finish_with(e, vloadv(0, lanes) + bias, residuals[n / (4 * LANES)][strip],
+                      top + strip * 8, channel);
         }
       }
     }
@@ -187,7 +208,7 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   loader.cursor = cursor_at(&gather, item % COPIES_PER_ROW * (COPY_BYTES / sizeof(input_t)));
   loader.stride = cursor_at(&gather, STEP_BYTES / sizeof(input_t));
   loader.input = START_OF(input, input_t) + set * depth;
-  loader.weights = weights + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES;
+  loader.weights = weights + HEADER_BYTES + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES;
   loader.pixel_bytes = input_pitch * sizeof(input_t);
   loader.steps_left = steps;
 
@@ -208,13 +229,16 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE); // This step has arrived, and all warps are done with the last.
 
     uint4 fragments[4][SLABS];
-    load_fragments(fragments, stages + stage * STAGE_BYTES);
+    float factors[SLABS][2];
+    load_fragments(fragments, factors, stages + stage * STAGE_BYTES);
     await_weights(barriers + stage * 8, parity);
     multiply_step(sums, fragments, stages + stage * STAGE_BYTES + INPUT_STAGE_BYTES);
     request_step(&gather, &loader, stages + free_stage * STAGE_BYTES, barriers + free_stage * 8);
     await_products(sums);
-#if PARTIAL_SUMS
-    // Tensor cores truncate as they add, so long sums are kept in ordinary registers.
+// Tensor cores truncate as they add, so long sums are kept in ordinary registers.
+#if OPERANDS == OPERANDS_SPLIT_FP16
+    FOR_SUMS(slab, i) { totals[slab][i] += factors[slab][i / 2 % 2] * sums[slab][i]; }
+#elif PARTIAL_SUMS
     FOR_SUMS(slab, i) { totals[slab][i] += (total_t)sums[slab][i]; }
 #endif
 
@@ -222,7 +246,10 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
     stage = stage == STAGES - 1 ? 0 : stage + 1;
     parity ^= stage == 0;
   }
-#if !PARTIAL_SUMS
+#if OPERANDS == OPERANDS_SPLIT_FP16
+  const float weight_factor = scale_for(*(__global const uint *)weights).y;
+  FOR_SUMS(slab, i) { totals[slab][i] *= weight_factor; }
+#elif !PARTIAL_SUMS
   FOR_SUMS(slab, i) { totals[slab][i] = sums[slab][i]; }
 #endif
 

@@ -9,26 +9,27 @@
 #include "common/activations.cl"
 #include "common/formula.cl"
 
-#define OPERAND(i) LOAD##i(x##i##_buffer + x##i##_offset, line.starts[1 + i] + (long)step * reduced->strides[1 + i], inner->strides[1 + i], index, walk->extent)
-#define EVALUATE formula(constants, OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3), OPERAND(4), OPERAND(5))
+#define OPERAND(i) \
+  LOAD##i(x##i##_buffer + x##i##_offset, \
+          line.starts[1 + i] + (long)step * reduced->strides[1 + i], inner->strides[1 + i], index, \
+          walk->extent)
+#define EVALUATE \
+  formula(constants, OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3), OPERAND(4), OPERAND(5))
 
 // Operands may share an arena with the output, but never its memory.
 __kernel WORK_GROUP(64) void map(WALK_PARAMETERS, __global const float *restrict constants,
                                  REGION(x0), REGION(x1), REGION(x2), REGION(x3), REGION(x4),
                                  REGION(x5)) {
-  if (get_global_id(0) >= items) {
-    return;
-  }
+  if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), 0, 0);
   __global const Dimension *inner = DIMENSIONS(walk), *reduced = inner + 1 + walk->outer;
   for (int index = line.first; index < line.end; index += LANES) {
     int step = 0;
     floatv value = EVALUATE;
 #ifdef REDUCE
-    for (step = 1; step < reduced->extent; step++) {
-      value = REDUCE(value, EVALUATE);
-    }
+    for (step = 1; step < reduced->extent; step++) { value = REDUCE(value, EVALUATE); }
 #endif
-    STORE(value, START_OF(output, output_t) + line.starts[0], inner->strides[0], index, walk->extent);
+    STORE(value, START_OF(output, output_t) + line.starts[0], inner->strides[0], index,
+          walk->extent);
   }
 }

@@ -15,11 +15,10 @@ typedef struct {
 } Tap;
 
 __kernel WORK_GROUP(64) void resample(WALK_PARAMETERS, REGION(input), const float fill,
-                                      __global const Tap *restrict table_a, const int dimension_a, const int taps_a,
-                                      __global const Tap *restrict table_b, const int dimension_b, const int taps_b) {
-  if (get_global_id(0) >= items) {
-    return;
-  }
+                                      __global const Tap *restrict table_a, const int dimension_a,
+                                      const int taps_a, __global const Tap *restrict table_b,
+                                      const int dimension_b, const int taps_b) {
+  if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), dimension_a, dimension_b);
   __global const Dimension *inner = DIMENSIONS(walk);
   __global const Tap *a = table_a + line.marked[0] * taps_a, *b = table_b + line.marked[1] * taps_b;
@@ -28,12 +27,14 @@ __kernel WORK_GROUP(64) void resample(WALK_PARAMETERS, REGION(input), const floa
     floatv result = outside ? fill : MAXIMUM ? -INFINITY : 0.0f;
     for (int i = 0; i < taps_a && a[i].offset != NO_TAP; i++) {
       for (int j = 0; j < taps_b && b[j].offset != NO_TAP; j++) {
-        const floatv value = LOAD0(input_buffer + input_offset, line.starts[1] + a[i].offset + b[j].offset,
-                                   inner->strides[1], index, walk->extent);
+        const floatv value =
+            LOAD0(input_buffer + input_offset, line.starts[1] + a[i].offset + b[j].offset,
+                  inner->strides[1], index, walk->extent);
         result = MAXIMUM ? select(result, value, isless(result, value) | isnan(value))
                          : result + a[i].weight * b[j].weight * value;
       }
     }
-    STORE(result, START_OF(output, output_t) + line.starts[0], inner->strides[0], index, walk->extent);
+    STORE(result, START_OF(output, output_t) + line.starts[0], inner->strides[0], index,
+          walk->extent);
   }
 }

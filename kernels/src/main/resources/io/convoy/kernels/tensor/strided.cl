@@ -26,11 +26,18 @@ typedef struct {
 #define DIMENSIONS(walk) ((__global const Dimension *)(walk + 1))
 
 // Each loader reads the vector at `index` of a line that starts `start` elements into a tensor.
-#define LOADER(name) INLINE floatv name(__global const char *tensor, const long start, const int stride, const int index, const int extent)
+#define LOADER(name) \
+  INLINE floatv name(__global const char *tensor, const long start, const int stride, \
+                     const int index, const int extent)
 #define FLOAT_AT(i) ((__global const float *)tensor)[start + (i)]
 #define HALF_AT(i) vload_half(start + (i), (__global const half *)tensor)
 #define LAST_VECTOR ((extent - 1) / LANES * LANES)
-#define GATHER_LANES(AT) float lanes[LANES]; UNROLL for (int i = 0; i < LANES; i++) { lanes[i] = AT((long)min(index + i, extent - 1) * stride); } return vloadv(0, lanes)
+#define GATHER_LANES(AT) \
+  float lanes[LANES]; \
+  UNROLL for (int i = 0; i < LANES; i++) { \
+    lanes[i] = AT((long)min(index + i, extent - 1) * stride); \
+  } \
+  return vloadv(0, lanes)
 
 // clang-format off
 LOADER(load_nothing) { return 0.0f; }

@@ -15,8 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -25,7 +23,7 @@ import picocli.CommandLine;
     description =
         "Finds the edges in a folder of photos on local Spark, and draws a contact sheet.")
 final class DemoCommand extends Command {
-  
+
   private static final int ON_SHEET = 12;
 
   @CommandLine.Parameters(
@@ -79,8 +77,6 @@ final class DemoCommand extends Command {
       out.println("Results: " + output.resolve("edges") + "\nContact sheet: " + sheetFile);
     }
   }
-
-  
 
   private static String whySkipped(Path file) {
     try {

@@ -1,22 +1,15 @@
 package io.convoy.spark.cli;
 
 import io.convoy.spark.Convoy;
-import io.convoy.spark.ConvoyPlugin;
 import io.convoy.spark.OnError;
-import io.convoy.spark.executor.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.imageio.ImageIO;
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
-import scala.Tuple2;
 
 /** The demo's work on local Spark: from photos on disk to pictures of their edges. */
 final class EdgeJob implements AutoCloseable {

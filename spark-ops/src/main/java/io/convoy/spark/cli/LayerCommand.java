@@ -2,7 +2,12 @@ package io.convoy.spark.cli;
 
 import static io.convoy.tensor.Checks.require;
 
+import io.convoy.graph.Precision;
+import io.convoy.onnx.Network;
+import io.convoy.onnx.OnnxModel;
 import io.convoy.runtime.Context;
+import io.convoy.spark.executor.HadoopFiles;
+import io.convoy.tensor.Shape;
 import io.convoy.tuning.LayerSpec;
 import io.convoy.tuning.TuningFile;
 import java.io.IOException;
@@ -33,8 +38,19 @@ abstract class LayerCommand extends Command {
       description = "Rows to time at once (default: 64 on a GPU, 8 on a CPU).")
   @Nullable Integer batch;
 
+  @CommandLine.Option(names = "--model", description = "An ONNX file, whose layers are used.")
+  @Nullable Path model;
+
+  @CommandLine.Option(
+      names = "--shape",
+      split = "x",
+      description = "One input row of --model, such as 3x224x224, where the model leaves it open.")
+  List<Integer> shape = new ArrayList<>();
+
   List<LayerSpec> layers() {
-    List<String> texts = layerTexts.isEmpty() ? LayerSpec.common() : layerTexts;
+    List<String> texts = new ArrayList<>(layerTexts);
+    texts.addAll(
+        model != null ? layersOf(model) : texts.isEmpty() ? LayerSpec.common() : List.of());
     return (precisions.isEmpty() ? List.of("fp32") : precisions)
         .stream()
             .flatMap(
@@ -54,6 +70,24 @@ abstract class LayerCommand extends Command {
     int rows = batch != null ? batch : context.device().isGpu() ? 64 : 8;
     require(rows >= 1 && rows <= 32768, "Invalid --batch %s: it must be from 1 to 32768", rows);
     return rows;
+  }
+
+  private List<String> layersOf(Path file) {
+    HadoopFiles files = HadoopFiles.local();
+    OnnxModel onnx =
+        OnnxModel.read(
+            files.read(file.toString()), name -> files.readBeside(file.toString(), name));
+    require(
+        onnx.inputs().size() == 1,
+        "Cannot list the layers of a model with %s inputs: give them with --layer",
+        onnx.inputs().size());
+    Shape declared = onnx.inputs().get(0).shape();
+    Shape row =
+        shape.isEmpty() && declared != null && declared.rank() > 0
+            ? declared.from(1)
+            : new Shape(shape);
+    require(row.rank() > 0 && row.isKnown(), "Missing --shape: the model's input is %s", row);
+    return LayerSpec.of(new Network(onnx.cutAt(onnx.outputNames()), Precision.FP32), row);
   }
 
   static TuningFile readTuning(Path file) {

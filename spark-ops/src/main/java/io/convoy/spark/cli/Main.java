@@ -8,7 +8,8 @@ import picocli.CommandLine;
     name = "convoy",
     description = "Convolutions for Apache Spark, on OpenCL.",
     subcommands = {
-      DemoCommand.class, PredictCommand.class,
+      DemoCommand.class,
+      PredictCommand.class,
       DevicesCommand.class,
       ExplainCommand.class,
       TuneCommand.class

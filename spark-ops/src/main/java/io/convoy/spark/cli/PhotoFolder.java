@@ -1,12 +1,13 @@
 package io.convoy.spark.cli;
 
+import static io.convoy.tensor.Checks.require;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static io.convoy.tensor.Checks.require;
 
 /**
  * The photos in a local folder and those below it. Spark's own file sources would pass over empty
@@ -15,7 +16,8 @@ import static io.convoy.tensor.Checks.require;
  * @param names relative to {@code root}, in order
  */
 record PhotoFolder(String root, List<String> names) {
-  private static final Pattern PHOTO = Pattern.compile("(?i)[^.].*\\.(jpe?g|jfif|png|tiff?|bmp|gif|webp|hei[cf]|avif)");
+  private static final Pattern PHOTO =
+      Pattern.compile("(?i)[^.].*\\.(jpe?g|jfif|png|tiff?|bmp|gif|webp|hei[cf]|avif)");
 
   /** Leaves out what lies in the command's own output folder. */
   static PhotoFolder list(Path folder, Path output) throws IOException {
@@ -25,7 +27,10 @@ record PhotoFolder(String root, List<String> names) {
     try (Stream<Path> files = Files.walk(root)) {
       List<String> names =
           files
-              .filter(file -> Files.isRegularFile(file) && PHOTO.matcher(file.getFileName().toString()).matches())
+              .filter(
+                  file ->
+                      Files.isRegularFile(file)
+                          && PHOTO.matcher(file.getFileName().toString()).matches())
               .filter(file -> root.startsWith(own) || !file.startsWith(own))
               .map(file -> root.relativize(file).toString())
               .sorted()

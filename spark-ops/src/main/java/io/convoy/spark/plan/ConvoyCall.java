@@ -4,18 +4,12 @@ import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.spark.executor.Settings;
 import io.convoy.tensor.BadInputException;
-import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
-
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.IndexedSeq;
-import scala.collection.immutable.Seq;
 
 /**
  * Any of Convoy's functions. It stays a scalar expression through the optimiser, which so prunes
@@ -36,8 +30,6 @@ public final class ConvoyCall extends JavaExpression implements Unevaluable {
     this.name = name;
     this.program = program;
   }
-
-  
 
   public Program program() {
     return program;
@@ -71,7 +63,8 @@ public final class ConvoyCall extends JavaExpression implements Unevaluable {
     }
     try (Batch batch = program.newBatch()) {
       int index =
-          batch.add(program.input().read(value, new ImageDecoder(Settings.ofSession().maxPixels())));
+          batch.add(
+              program.input().read(value, new ImageDecoder(Settings.ofSession().maxPixels())));
       batch.start();
       return program.output().toValue(batch.results(index), byte[]::new);
     } catch (BadInputException e) {
@@ -81,8 +74,6 @@ public final class ConvoyCall extends JavaExpression implements Unevaluable {
       throw program.describe(e, value);
     }
   }
-
-  
 
   /** From Spark 4.2 on, this keeps the optimiser from copying the call into filters. */
   @SuppressWarnings("MissingOverride")

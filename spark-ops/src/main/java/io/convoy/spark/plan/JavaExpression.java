@@ -3,13 +3,12 @@ package io.convoy.spark.plan;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.IndexedSeq;
-import scala.collection.immutable.Seq;
-
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
 
 /** What Scala would generate for an interpreted expression with one child. */
 public abstract class JavaExpression extends Expression implements CodegenFallback, Serializable {
@@ -62,7 +61,9 @@ public abstract class JavaExpression extends Expression implements CodegenFallba
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof JavaExpression expression && canEqual(other) && expression.fields().equals(fields());
+    return other instanceof JavaExpression expression
+        && canEqual(other)
+        && expression.fields().equals(fields());
   }
 
   @Override

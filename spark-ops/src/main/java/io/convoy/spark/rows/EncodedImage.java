@@ -2,11 +2,7 @@ package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
 import io.convoy.graph.Graph;
-
-import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
-import io.convoy.tensor.Layout;
-import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;

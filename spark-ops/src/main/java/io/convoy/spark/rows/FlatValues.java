@@ -1,13 +1,10 @@
 package io.convoy.spark.rows;
 
-import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
-
 import static io.convoy.tensor.Checks.require;
 
-import io.convoy.engine.Batch;
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
 import io.convoy.image.ImageDecoder;
-import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
 import java.util.List;
@@ -47,12 +44,14 @@ record FlatValues(Shape shape, boolean vector) implements Input {
   @Override
   public List<RowPart> read(Object value, ImageDecoder decoder) {
     if (!vector) {
-      return SparkArrays.floatsPart( shape, (ArrayData) value);
+      return SparkArrays.floatsPart(shape, (ArrayData) value);
     }
     InternalRow row = (InternalRow) value;
     ArrayData values = row.getArray(VALUES);
     ArrayData indices = row.isNullAt(INDICES) ? null : row.getArray(INDICES);
-    return SparkArrays.part(new TensorType(shape, null), indices == null ? values.numElements() : row.getInt(SIZE),
+    return SparkArrays.part(
+        new TensorType(shape, null),
+        indices == null ? values.numElements() : row.getInt(SIZE),
         to -> {
           if (indices != null) {
             to.put(new byte[to.remaining()]);

@@ -2,13 +2,10 @@ package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
 import io.convoy.graph.Graph;
-
-import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.image.PixelOrder;
 import io.convoy.image.Pixels;
 import io.convoy.tensor.BadInputException;
-import io.convoy.tensor.Layout;
 import io.convoy.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +55,13 @@ record ImageStruct(Fields fields, int originAt) implements Input {
               throw new BadInputException(
                   "Invalid image: it has " + channels + " channels, not 1, 3 or 4");
         };
-    return List.of(new RowPart.OfImage(new Pixels((Integer) fields.get(value, "height"), (Integer) fields.get(value, "width"), order, (byte[]) fields.get(value, "data"))));
+    return List.of(
+        new RowPart.OfImage(
+            new Pixels(
+                (Integer) fields.get(value, "height"),
+                (Integer) fields.get(value, "width"),
+                order,
+                (byte[]) fields.get(value, "data"))));
   }
 
   @Override

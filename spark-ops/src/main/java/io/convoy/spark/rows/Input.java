@@ -1,13 +1,10 @@
 package io.convoy.spark.rows;
 
-import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
-
 import static io.convoy.tensor.Checks.require;
 
-import io.convoy.engine.Batch;
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
 import io.convoy.image.ImageDecoder;
-import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
 import java.io.Serializable;
@@ -19,7 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** How to read one kind of input column. */
 public sealed interface Input extends Serializable
-    permits EncodedImage, ImageStruct, TensorStruct, QuantizedStruct, NestedArrays, FlatValues, SeveralInputs {
+    permits EncodedImage,
+        ImageStruct,
+        TensorStruct,
+        QuantizedStruct,
+        NestedArrays,
+        FlatValues,
+        SeveralInputs {
 
   /**
    * The reader for a column's type.

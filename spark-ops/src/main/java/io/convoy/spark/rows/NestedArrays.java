@@ -1,15 +1,11 @@
 package io.convoy.spark.rows;
 
-import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
-
 import static io.convoy.tensor.Checks.requireInput;
 
-import io.convoy.engine.Batch;
-import io.convoy.engine.RowFormat;
+import io.convoy.engine.RowPart;
+import io.convoy.graph.Graph;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.ElementType;
-import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
@@ -47,13 +43,17 @@ public record NestedArrays(int rank) implements Input {
 
   @Override
   public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(List.of(new TensorType(new Shape(Collections.nCopies(rank, Shape.UNKNOWN)), null)));
+    return List.of(
+        List.of(new TensorType(new Shape(Collections.nCopies(rank, Shape.UNKNOWN)), null)));
   }
 
   @Override
   public List<RowPart> read(Object value, ImageDecoder decoder) {
     Shape shape = shapeOf((ArrayData) value);
-    return List.of(new RowPart.OfTensor(new TensorType(shape, null), to -> visit((ArrayData) value, shape, 0, row -> SparkArrays.copyFloats(row, to))));
+    return List.of(
+        new RowPart.OfTensor(
+            new TensorType(shape, null),
+            to -> visit((ArrayData) value, shape, 0, row -> SparkArrays.copyFloats(row, to))));
   }
 
   /** A constant that was cast by {@link #castFrom}, as a tensor on the heap. */

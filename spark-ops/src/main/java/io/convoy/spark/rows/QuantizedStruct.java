@@ -2,12 +2,9 @@ package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
 import io.convoy.graph.Graph;
-
-import io.convoy.engine.Batch;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.ElementType;
-import io.convoy.tensor.Layout;
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.TensorType;
 import java.util.List;
@@ -34,7 +31,11 @@ record QuantizedStruct(Fields fields) implements Input {
 
   @Override
   public List<List<TensorType>> possibleTypes(Graph graph) {
-    return Stream.of(ElementType.UINT8, ElementType.INT8).map(element -> List.of(new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0)))).toList();
+    return Stream.of(ElementType.UINT8, ElementType.INT8)
+        .map(
+            element ->
+                List.of(new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0))))
+        .toList();
   }
 
   @Override

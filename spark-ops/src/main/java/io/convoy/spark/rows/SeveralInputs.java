@@ -1,5 +1,8 @@
 package io.convoy.spark.rows;
 
+import static io.convoy.tensor.Checks.require;
+import static io.convoy.tensor.Checks.requireInput;
+
 import io.convoy.engine.RowPart;
 import io.convoy.graph.Graph;
 import io.convoy.image.ImageDecoder;
@@ -13,8 +16,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import static io.convoy.tensor.Checks.require;
-import static io.convoy.tensor.Checks.requireInput;
 
 /** A struct with a field for each of a model's inputs. */
 public record SeveralInputs(List<Field> fields) implements Input {
@@ -23,11 +24,19 @@ public record SeveralInputs(List<Field> fields) implements Input {
 
   /** Fields are matched by name, or by position if the struct has none of the names. */
   public static SeveralInputs of(DataType type, List<String> names) {
-    require(type instanceof StructType, "Invalid input type %s: the model takes a struct of %s", type.simpleString(), names);
+    require(
+        type instanceof StructType,
+        "Invalid input type %s: the model takes a struct of %s",
+        type.simpleString(),
+        names);
     StructType struct = (StructType) type;
     List<String> given = List.of(struct.fieldNames());
     boolean byPosition = given.size() == names.size() && Collections.disjoint(given, names);
-    require(byPosition || given.containsAll(names), "Invalid input: the struct has the fields %s, but the model takes %s", given, names);
+    require(
+        byPosition || given.containsAll(names),
+        "Invalid input: the struct has the fields %s, but the model takes %s",
+        given,
+        names);
     List<Field> fields = new ArrayList<>();
     for (String name : names) {
       int ordinal = byPosition ? fields.size() : given.indexOf(name);
@@ -41,13 +50,19 @@ public record SeveralInputs(List<Field> fields) implements Input {
   @Override
   public DataType castFrom(DataType type) {
     StructField[] cast = ((StructType) type).fields().clone();
-    fields.forEach(field -> cast[field.ordinal] = DataTypes.createStructField(cast[field.ordinal].name(), field.type, true));
+    fields.forEach(
+        field ->
+            cast[field.ordinal] =
+                DataTypes.createStructField(cast[field.ordinal].name(), field.type, true));
     return new StructType(cast);
   }
 
   @Override
   public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(fields.stream().flatMap(field -> field.input.possibleTypes(graph).get(0).stream()).toList());
+    return List.of(
+        fields.stream()
+            .flatMap(field -> field.input.possibleTypes(graph).get(0).stream())
+            .toList());
   }
 
   @Override
@@ -55,7 +70,8 @@ public record SeveralInputs(List<Field> fields) implements Input {
     InternalRow row = (InternalRow) value;
     List<RowPart> parts = new ArrayList<>();
     for (Field field : fields) {
-      requireInput(!row.isNullAt(field.ordinal), "Invalid input: its field for '%s' is null", field.name);
+      requireInput(
+          !row.isNullAt(field.ordinal), "Invalid input: its field for '%s' is null", field.name);
       parts.addAll(field.input.read(row.get(field.ordinal, field.type), decoder));
     }
     return parts;

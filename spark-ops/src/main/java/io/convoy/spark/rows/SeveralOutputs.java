@@ -12,7 +12,11 @@ import org.apache.spark.sql.types.DataTypes;
 public record SeveralOutputs(List<String> names, List<Single> forms) implements Output {
   @Override
   public DataType dataType() {
-    return DataTypes.createStructType(IntStream.range(0, names.size()).mapToObj(i -> DataTypes.createStructField(names.get(i), forms.get(i).dataType(), false)).toList());
+    return DataTypes.createStructType(
+        IntStream.range(0, names.size())
+            .mapToObj(
+                i -> DataTypes.createStructField(names.get(i), forms.get(i).dataType(), false))
+            .toList());
   }
 
   @Override
@@ -22,6 +26,9 @@ public record SeveralOutputs(List<String> names, List<Single> forms) implements 
 
   @Override
   public Object toValue(List<Batch.Result> results, IntFunction<byte[]> memory) {
-    return new GenericInternalRow(IntStream.range(0, forms.size()).mapToObj(i -> forms.get(i).toValue(List.of(results.get(i)), byte[]::new)).toArray());
+    return new GenericInternalRow(
+        IntStream.range(0, forms.size())
+            .mapToObj(i -> forms.get(i).toValue(List.of(results.get(i)), byte[]::new))
+            .toArray());
   }
 }

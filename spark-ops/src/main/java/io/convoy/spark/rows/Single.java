@@ -1,13 +1,12 @@
 package io.convoy.spark.rows;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import io.convoy.engine.Batch;
 import io.convoy.tensor.Quantization;
 import io.convoy.tensor.TensorType;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;

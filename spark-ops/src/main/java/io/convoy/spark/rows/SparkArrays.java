@@ -1,19 +1,16 @@
 package io.convoy.spark.rows;
 
-import io.convoy.engine.RowPart;
-import java.util.List;
-import java.util.function.Consumer;
-
 import static io.convoy.kernels.Ints.ceilDiv;
 import static io.convoy.kernels.Ints.roundUp;
 import static io.convoy.tensor.Checks.requireInput;
 
-import io.convoy.engine.Batch;
-import io.convoy.engine.RowFormat;
+import io.convoy.engine.RowPart;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -30,7 +27,12 @@ final class SparkArrays {
 
   /** A tensor whose writer has {@code elements} to give. */
   static List<RowPart> part(TensorType type, int elements, Consumer<ByteBuffer> writer) {
-    requireInput(type.shape().size() == elements, "Invalid input: shape %s needs %s values, but there are %s", type.shape(), type.shape().size(), elements);
+    requireInput(
+        type.shape().size() == elements,
+        "Invalid input: shape %s needs %s values, but there are %s",
+        type.shape(),
+        type.shape().size(),
+        elements);
     return List.of(new RowPart.OfTensor(type, writer));
   }
 

@@ -1,5 +1,8 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
+
 import io.convoy.graph.Graph;
 import io.convoy.graph.Op;
 import io.convoy.options.Options;
@@ -17,15 +20,27 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
 
 /** A call that runs on the device, with the options that all of those share. */
-record Call(String name, Expression column, @Nullable Shape shape, @Nullable OnError onError, Constants constants) {
+record Call(
+    String name,
+    Expression column,
+    @Nullable Shape shape,
+    @Nullable OnError onError,
+    Constants constants) {
   static Call of(String name, Expression column, Options options, Constants constants) {
-    Shape shape = options.integers("shape", "a list of positive integers").map(Shape::of).orElse(null);
-    require(shape == null || shape.extents().stream().allMatch(extent -> extent > 0), "Invalid shape %s: every extent must be positive", options.text("shape").orElse(""));
-    return new Call(name, column, shape, options.choice("on_error", List.of(OnError.values())).orElse(null), constants);
+    Shape shape =
+        options.integers("shape", "a list of positive integers").map(Shape::of).orElse(null);
+    require(
+        shape == null || shape.extents().stream().allMatch(extent -> extent > 0),
+        "Invalid shape %s: every extent must be positive",
+        options.text("shape").orElse(""));
+    return new Call(
+        name,
+        column,
+        shape,
+        options.choice("on_error", List.of(OnError.values())).orElse(null),
+        constants);
   }
 
   Input input() {
@@ -38,13 +53,21 @@ record Call(String name, Expression column, @Nullable Shape shape, @Nullable OnE
 
   /** Checks the graph against what is known of the input, and only then broadcasts it. */
   ConvoyCall bind(Input input, Graph graph, Function<List<TensorType>, Output> outputOf) {
-    ConvoyCall inner = column instanceof ConvoyCall call && call.program().output().isTensor() ? call : null;
-    Output output = outputOf.apply(inner == null ? resultTypes(input, graph) : resultTypes(inner.program().input(), inner.program().graph().then(graph)));
+    ConvoyCall inner =
+        column instanceof ConvoyCall call && call.program().output().isTensor() ? call : null;
+    Output output =
+        outputOf.apply(
+            inner == null
+                ? resultTypes(input, graph)
+                : resultTypes(inner.program().input(), inner.program().graph().then(graph)));
     List<GraphHandle> stage = List.of(GraphHandle.of(constants.session().sparkContext(), graph));
     if (inner != null && inner.program().joins(onError)) {
       return new ConvoyCall(inner.child(), name, inner.program().then(stage, output, onError));
     }
-    return new ConvoyCall(Constants.cast(column, input.castFrom(column.dataType())), name, new Program(input, stage, output, onError));
+    return new ConvoyCall(
+        Constants.cast(column, input.castFrom(column.dataType())),
+        name,
+        new Program(input, stage, output, onError));
   }
 
   /** Fails only if the graph can take none of the types that the rows may have. */

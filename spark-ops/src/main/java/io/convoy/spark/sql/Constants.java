@@ -1,12 +1,10 @@
 package io.convoy.spark.sql;
 
-import io.convoy.onnx.OnnxModel;
-import io.convoy.options.Options;
-import org.jspecify.annotations.Nullable;
-
 import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
+import io.convoy.onnx.OnnxModel;
+import io.convoy.options.Options;
 import io.convoy.spark.executor.HadoopFiles;
 import io.convoy.spark.rows.NestedArrays;
 import io.convoy.tensor.Npy;
@@ -26,6 +24,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** Reads the constant arguments of a call, on the driver. */
@@ -64,12 +63,19 @@ record Constants(SparkSession session) {
       return OnnxModel.read(
           bytes,
           name -> {
-            throw new IllegalArgumentException("Invalid model: its weights are in the file '" + name + "', so give its path rather than its bytes");
+            throw new IllegalArgumentException(
+                "Invalid model: its weights are in the file '"
+                    + name
+                    + "', so give its path rather than its bytes");
           });
     }
-    require(expression.dataType() instanceof StringType, "Invalid model of type %s: expected the path or the bytes of an ONNX file", expression.dataType().simpleString());
+    require(
+        expression.dataType() instanceof StringType,
+        "Invalid model of type %s: expected the path or the bytes of an ONNX file",
+        expression.dataType().simpleString());
     HadoopFiles files = files();
-    return OnnxModel.read(files.read(value.toString()), name -> files.readBeside(value.toString(), name));
+    return OnnxModel.read(
+        files.read(value.toString()), name -> files.readBeside(value.toString(), name));
   }
 
   Options options(@Nullable Expression map) {

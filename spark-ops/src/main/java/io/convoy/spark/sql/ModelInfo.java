@@ -20,16 +20,36 @@ import org.jspecify.annotations.Nullable;
 /** A model's description, as a constant. Shapes are for a batch of 1, with -1 for what varies. */
 final class ModelInfo {
   private static final String TENSORS = "array<struct<name: string, shape: array<int>>>";
-  private static final DataType TYPE = StructType.fromDDL("opset int, inputs " + TENSORS + ", outputs " + TENSORS + ", tensors " + TENSORS);
+  private static final DataType TYPE =
+      StructType.fromDDL(
+          "opset int, inputs " + TENSORS + ", outputs " + TENSORS + ", tensors " + TENSORS);
 
   private ModelInfo() {}
 
   static Expression of(OnnxModel model) {
-    Map<String, Shape> shapes = new Network(model.cutAt(model.outputNames()), Precision.FP32).shapes();
+    Map<String, Shape> shapes =
+        new Network(model.cutAt(model.outputNames()), Precision.FP32).shapes();
     Function<List<String>, Object> describe =
-        names -> new GenericArrayData(names.stream().map(name -> new GenericInternalRow(new Object[] {UTF8String.fromString(name), extents(shapes.get(name))})).toArray());
+        names ->
+            new GenericArrayData(
+                names.stream()
+                    .map(
+                        name ->
+                            new GenericInternalRow(
+                                new Object[] {
+                                  UTF8String.fromString(name), extents(shapes.get(name))
+                                }))
+                    .toArray());
     List<String> inputs = model.inputs().stream().map(OnnxModel.Port::name).toList();
-    return new Literal(new GenericInternalRow(new Object[] {model.opset(), describe.apply(inputs), describe.apply(model.outputNames()), describe.apply(model.tensorNames())}), TYPE);
+    return new Literal(
+        new GenericInternalRow(
+            new Object[] {
+              model.opset(),
+              describe.apply(inputs),
+              describe.apply(model.outputNames()),
+              describe.apply(model.tensorNames())
+            }),
+        TYPE);
   }
 
   private static @Nullable ArrayData extents(@Nullable Shape shape) {

@@ -1,5 +1,7 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.Embedding;
 import io.convoy.graph.Graph;
 import io.convoy.graph.Op;
@@ -28,13 +30,16 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import static io.convoy.tensor.Checks.require;
 
 /** Makes the graph for {@code predict}. */
 final class Predict {
   /** How the Java builder passes its layers. */
   private static final DataType LAYERS =
-      DataTypes.createArrayType(new StructType().add("function", "string").add("weights", Constants.PACKED_WEIGHTS).add("options", "map<string,string>"));
+      DataTypes.createArrayType(
+          new StructType()
+              .add("function", "string")
+              .add("weights", Constants.PACKED_WEIGHTS)
+              .add("options", "map<string,string>"));
 
   private enum Pool {
     NONE,
@@ -62,25 +67,50 @@ final class Predict {
     if (onnx == null) {
       require(cut.isEmpty(), "Invalid output: only an ONNX model has named tensors");
       ArrayData layers = (ArrayData) Constants.value(model, "model");
-      IntStream.range(0, layers.numElements()).forEach(i -> ops.add(layer(call.constants(), layers.getStruct(i, 3), precision.orElse(Precision.FP32), i + 1)));
+      IntStream.range(0, layers.numElements())
+          .forEach(
+              i ->
+                  ops.add(
+                      layer(
+                          call.constants(),
+                          layers.getStruct(i, 3),
+                          precision.orElse(Precision.FP32),
+                          i + 1)));
     } else {
-      ops.add(new Network(onnx.cutAt(names), precision.orElse(onnx.isHalf() ? Precision.FP16 : Precision.FP32)));
+      ops.add(
+          new Network(
+              onnx.cutAt(names),
+              precision.orElse(onnx.isHalf() ? Precision.FP16 : Precision.FP32)));
     }
     if (pooled || normalized) {
       ops.add(new Embedding(pooled, normalized, new Graph(null, ops).imageLayout()));
     }
 
-    Input input = onnx != null && onnx.inputs().size() > 1 ? SeveralInputs.of(call.column().dataType(), onnx.inputs().stream().map(OnnxModel.Port::name).toList()) : call.input();
+    Input input =
+        onnx != null && onnx.inputs().size() > 1
+            ? SeveralInputs.of(
+                call.column().dataType(), onnx.inputs().stream().map(OnnxModel.Port::name).toList())
+            : call.input();
     return call.bind(
         input,
         new Graph(preprocessing(preprocess, input, call.constants()), ops),
-        types -> types.size() == 1 ? Single.predictionOf(types.get(0)) : new SeveralOutputs(names, types.stream().map(Single::predictionOf).toList()));
+        types ->
+            types.size() == 1
+                ? Single.predictionOf(types.get(0))
+                : new SeveralOutputs(names, types.stream().map(Single::predictionOf).toList()));
   }
 
-  private static @Nullable Preprocessing preprocessing(Optional<String> option, Input input, Constants constants) {
-    require(option.isPresent() || !input.isImage(), "Missing option preprocess: an image needs one, because a guess would give wrong scores. Expected %s", PreprocessOption.FORMS);
-    Optional<Preprocessing> steps = option.flatMap(text -> PreprocessOption.parse(text, constants::file));
-    require(steps.isEmpty() || input.isImage(), "Invalid preprocess: it applies to images, and a tensor is passed to the model as it is");
+  private static @Nullable Preprocessing preprocessing(
+      Optional<String> option, Input input, Constants constants) {
+    require(
+        option.isPresent() || !input.isImage(),
+        "Missing option preprocess: an image needs one, because a guess would give wrong scores. Expected %s",
+        PreprocessOption.FORMS);
+    Optional<Preprocessing> steps =
+        option.flatMap(text -> PreprocessOption.parse(text, constants::file));
+    require(
+        steps.isEmpty() || input.isImage(),
+        "Invalid preprocess: it applies to images, and a tensor is passed to the model as it is");
     return steps.orElse(null);
   }
 
@@ -93,7 +123,8 @@ final class Predict {
       return switch (layer.getString(0)) {
         case "conv2d" -> Layers.conv2d(weights, options);
         case "depthwise_conv2d" -> Layers.depthwiseConv2d(weights, options);
-        default -> throw new IllegalArgumentException("Unknown function '" + layer.getString(0) + "'");
+        default ->
+            throw new IllegalArgumentException("Unknown function '" + layer.getString(0) + "'");
       };
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("Layer " + number + ": " + e.getMessage(), e);

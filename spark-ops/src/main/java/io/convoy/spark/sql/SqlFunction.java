@@ -1,26 +1,32 @@
 package io.convoy.spark.sql;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
 import io.convoy.spark.plan.ConvoyCall;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import scala.Option;
-import static io.convoy.tensor.Checks.require;
-
-import org.apache.spark.QueryContext;
 
 /** The functions. Each takes its arguments, and last an optional map of options. */
 enum SqlFunction {
-  CONV2D("input, weights", "Convolves an image or a tensor with weights [outputs, inputs, height, width]."),
-  DEPTHWISE_CONV2D("input, weights", "Filters each channel with weights [channels * multiplier, 1, height, width]."),
+  CONV2D(
+      "input, weights",
+      "Convolves an image or a tensor with weights [outputs, inputs, height, width]."),
+  DEPTHWISE_CONV2D(
+      "input, weights",
+      "Filters each channel with weights [channels * multiplier, 1, height, width]."),
   QUANTIZE("input", "Quantises an image or a tensor by the options scale, zero_point and dtype."),
   DEQUANTIZE("input", "Turns a quantised tensor back into floats."),
-  PREDICT("input, model", "Runs an ONNX model, given by its path or its bytes, on an image or a tensor."),
+  PREDICT(
+      "input, model",
+      "Runs an ONNX model, given by its path or its bytes, on an image or a tensor."),
   TOP_K("scores, k", "The k highest scores, each with its index and label."),
   MODEL_INFO("model", "The names and shapes of an ONNX model's tensors.");
 
@@ -37,7 +43,18 @@ enum SqlFunction {
   }
 
   ExpressionInfo info() {
-    return new ExpressionInfo(ConvoyCall.class.getName(), null, sqlName(), "_FUNC_(" + parameters + "[, options]) - " + summary, "", "", "", "", "", "", "java_udf");
+    return new ExpressionInfo(
+        ConvoyCall.class.getName(),
+        null,
+        sqlName(),
+        "_FUNC_(" + parameters + "[, options]) - " + summary,
+        "",
+        "",
+        "",
+        "",
+        "",
+        "",
+        "java_udf");
   }
 
   /** Checks a call and makes its expression. Any fault is reported as an error of analysis. */
@@ -46,21 +63,34 @@ enum SqlFunction {
       int required = parameters.split(",", -1).length;
       require(
           arguments.size() == required || arguments.size() == required + 1,
-          "Invalid number of arguments, %s: expected (%s[, options])", arguments.size(), parameters);
+          "Invalid number of arguments, %s: expected (%s[, options])",
+          arguments.size(),
+          parameters);
       Constants constants = Constants.ofActiveSession();
-      return build(arguments, constants.options(arguments.size() > required ? arguments.get(required) : null), constants);
+      return build(
+          arguments,
+          constants.options(arguments.size() > required ? arguments.get(required) : null),
+          constants);
     } catch (IllegalArgumentException e) {
       throw SqlFunction.<RuntimeException>unchecked(
           new AnalysisException(
-              sqlName() + ": " + e.getMessage(), Option.empty(), Option.empty(), Option.apply(e), Option.empty(), scala.collection.immutable.Map$.MODULE$.empty(), new QueryContext[0]));
+              sqlName() + ": " + e.getMessage(),
+              Option.empty(),
+              Option.empty(),
+              Option.apply(e),
+              Option.empty(),
+              scala.collection.immutable.Map$.MODULE$.empty(),
+              new QueryContext[0]));
     }
   }
 
   private Expression build(List<Expression> arguments, Options options, Constants constants) {
     Supplier<Call> call = () -> Call.of(sqlName(), arguments.get(0), options, constants);
     return switch (this) {
-      case CONV2D -> call.get().toLayer(Layers.conv2d(constants.weights(arguments.get(1)), options));
-      case DEPTHWISE_CONV2D -> call.get().toLayer(Layers.depthwiseConv2d(constants.weights(arguments.get(1)), options));
+      case CONV2D ->
+          call.get().toLayer(Layers.conv2d(constants.weights(arguments.get(1)), options));
+      case DEPTHWISE_CONV2D ->
+          call.get().toLayer(Layers.depthwiseConv2d(constants.weights(arguments.get(1)), options));
       case QUANTIZE -> call.get().toLayer(Layers.quantize(options));
       case DEQUANTIZE -> call.get().toLayer(Layers.dequantize(options));
       case PREDICT -> Predict.bind(call.get(), arguments.get(1), options);
