@@ -5,7 +5,6 @@ import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Graph;
-import io.convoy.image.Preprocessing;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Lease;
@@ -57,7 +56,7 @@ public final class Batch implements AutoCloseable {
   private final List<Member> members = new ArrayList<>();
   private final List<Lease<DeviceBuffer>> borrowed = new ArrayList<>();
   private @Nullable Staging staging;
-  private @Nullable Graph graph;
+
   private @Nullable DeviceBuffer pendingResults;
   private @Nullable DeviceBuffer scratch;
   private @Nullable Runnable work;
@@ -78,11 +77,8 @@ public final class Batch implements AutoCloseable {
    * @throws BadInputException if the graph cannot take the row, which leaves the batch as it was
    */
   public int add(List<RowPart> row) {
-    if (graph == null) {
-      graph = model.graph();
-    }
-    Preprocessing preprocessing = graph.preprocessing();
-    List<Staged> parts = row.stream().map(part -> Staged.of(part, preprocessing)).toList();
+    Graph graph = model.graph();
+    List<Staged> parts = row.stream().map(part -> Staged.of(part, graph)).toList();
     List<RowFormat> formats = parts.stream().map(Staged::format).toList();
     Group group =
         groups.containsKey(formats) ? groups.get(formats) : new Group(model.resultsOf(formats));

@@ -1,5 +1,6 @@
 package io.convoy.engine;
 
+import io.convoy.image.ImageDecoder;
 import io.convoy.image.Pixels;
 import io.convoy.tensor.TensorType;
 import java.nio.ByteBuffer;
@@ -9,6 +10,10 @@ import java.util.function.Consumer;
 public sealed interface RowPart {
   /** A tensor, whose elements {@code writer} puts straight into pinned memory. */
   record OfTensor(TensorType type, Consumer<ByteBuffer> writer) implements RowPart {}
+
+  /** An image file, which is decoded as the graph's preprocessing asks. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record OfFile(byte[] content, ImageDecoder decoder) implements RowPart {}
 
   /** A decoded image. */
   record OfImage(Pixels pixels) implements RowPart {}

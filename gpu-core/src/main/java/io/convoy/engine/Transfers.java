@@ -12,6 +12,7 @@ import io.convoy.ops.Plain;
 import io.convoy.ops.PreprocessOp;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
+import io.convoy.runtime.Region;
 import io.convoy.tensor.Format;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
@@ -53,17 +54,7 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
         new PreprocessOp(
             queue, requireNonNull(graph.preprocessing()), size.height(), size.width(), storage);
     plan.onClose(op::close);
-    plan.add(
-        "preprocess",
-        (on, frame) ->
-            op.run(
-                on,
-                frame.input().start(),
-                frame.starts(),
-                frame.firstStarts().get(input),
-                output.at(frame),
-                frame.rows()),
-        List.of(output));
+    addLoad("preprocess", input, op::run, output);
     return output;
   }
 
@@ -173,10 +164,20 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
     Located output = placement.fresh(strides);
     Boundary boundary =
         new Boundary(queue.context(), plain, strides.asPixels(strides.channelAxis()).orElseThrow());
+    addLoad("import", input, boundary::importRows, output);
+    return output;
+  }
+
+  /** Reads one input of each row from where the batch says it starts. */
+  private interface Loader {
+    void run(Queue queue, Region batch, DeviceBuffer starts, int firstStart, Region to, int rows);
+  }
+
+  private void addLoad(String kind, int input, Loader loader, Located output) {
     plan.add(
-        "import",
+        kind,
         (on, frame) ->
-            boundary.importRows(
+            loader.run(
                 on,
                 frame.input().start(),
                 frame.starts(),
@@ -184,7 +185,6 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
                 output.at(frame),
                 frame.rows()),
         List.of(output));
-    return output;
   }
 
   private static boolean isAtAnEnd(Shape shape, int axis) {

@@ -1,6 +1,7 @@
 package io.convoy.image;
 
 import static io.convoy.tensor.Checks.requireInput;
+import static java.util.Objects.requireNonNull;
 
 import io.convoy.tensor.BadInputException;
 import java.io.ByteArrayInputStream;
@@ -8,9 +9,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
+import javax.imageio.plugins.tiff.BaselineTIFFTagSet;
+import javax.imageio.plugins.tiff.TIFFDirectory;
 import javax.imageio.stream.ImageInputStream;
 import javax.imageio.stream.MemoryCacheImageInputStream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,36 @@ public record ImageDecoder(long maxPixels) {
    * @throws BadInputException if it is not a whole image in a known format
    */
   public Pixels decode(byte[] file) {
+    return decode(
+        file,
+        (reader, jpeg, orientation) ->
+            (isCmyk(jpeg)
+                    ? Rasters.ofCmykJpeg(
+                        reader.readRaster(0, null), requireNonNull(jpeg).adobeTransform())
+                    : Rasters.of(reader.read(0)))
+                .oriented(orientation));
+  }
+
+  /** The same, keeping every band and every bit. */
+  public Bands decodeBands(byte[] file) {
+    return decode(
+        file,
+        (reader, jpeg, orientation) -> {
+          requireInput(
+              !isCmyk(jpeg), "Cannot read the bands of a CMYK JPEG unchanged: read it as rgb");
+          return Bands.of(reader.read(0).getRaster(), orientation);
+        });
+  }
+
+  private interface Extraction<T> {
+    T from(ImageReader reader, @Nullable JpegHeader jpeg, int orientation) throws IOException;
+  }
+
+  private static boolean isCmyk(@Nullable JpegHeader jpeg) {
+    return jpeg != null && jpeg.components() == 4;
+  }
+
+  private <T> T decode(byte[] file, Extraction<T> extraction) {
     requireInput(file.length > 0, "Cannot read the image: the file is empty");
     JpegHeader jpeg = JpegHeader.isJpeg(file) ? JpegHeader.parse(file) : null;
     try (ImageInputStream in =
@@ -39,8 +73,11 @@ public record ImageDecoder(long maxPixels) {
             new ByteArrayInputStream(jpeg == null ? file : jpeg.withoutProfile()))) {
       ImageReader reader = readerFor(in);
       try {
-        return read(reader, jpeg)
-            .oriented(jpeg == null ? Orientation.inFile(file) : jpeg.orientation());
+        return read(
+            reader,
+            () ->
+                extraction.from(
+                    reader, jpeg, jpeg == null ? Orientation.inFile(file) : jpeg.orientation()));
       } finally {
         reader.dispose();
       }
@@ -57,7 +94,12 @@ public record ImageDecoder(long maxPixels) {
     }
   }
 
-  private Pixels read(ImageReader reader, @Nullable JpegHeader jpeg) throws IOException {
+  private interface Reading<T> {
+    T run() throws IOException;
+  }
+
+  /** Refuses what is too large before the reading, and what proves damaged after it. */
+  private <T> T read(ImageReader reader, Reading<T> reading) throws IOException {
     long pixels = (long) reader.getWidth(0) * reader.getHeight(0);
     requireInput(
         pixels <= maxPixels,
@@ -65,17 +107,32 @@ public record ImageDecoder(long maxPixels) {
         reader.getWidth(0),
         reader.getHeight(0),
         maxPixels);
+    // ImageIO inverts the inks of these.
+    requireInput(
+        !(reader.getFormatName().startsWith("tif")
+            && isCmykJpeg(TIFFDirectory.createFromMetadata(reader.getImageMetadata(0)))),
+        "Cannot read the image: TIFF files that hold a CMYK JPEG are not supported");
     List<String> warnings = new ArrayList<>();
     reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
-    Pixels image =
-        jpeg != null && jpeg.components() == 4
-            ? Rasters.ofCmykJpeg(reader.readRaster(0, null), jpeg.adobeTransform())
-            : Rasters.of(reader.read(0));
+    T image = reading.run();
     for (String warning : warnings) {
       requireInput(
           !DAMAGE.matcher(warning).find(), "Cannot read the image: it is damaged (%s)", warning);
     }
     return image;
+  }
+
+  private static boolean isCmykJpeg(TIFFDirectory tags) {
+    Map<Integer, Integer> signs =
+        Map.of(
+            BaselineTIFFTagSet.TAG_COMPRESSION, BaselineTIFFTagSet.COMPRESSION_JPEG,
+            BaselineTIFFTagSet.TAG_PHOTOMETRIC_INTERPRETATION,
+                BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_CMYK);
+    return signs.entrySet().stream()
+        .allMatch(
+            sign ->
+                tags.containsTIFFField(sign.getKey())
+                    && tags.getTIFFField(sign.getKey()).getAsInt(0) == sign.getValue());
   }
 
   private static ImageReader readerFor(ImageInputStream in) throws IOException {

@@ -30,10 +30,12 @@ public record Preprocessing(
   public enum Colours {
     RGB,
     BGR,
-    GREY;
+    GREY,
+    /** Every band of the file, at its stored values. */
+    UNCHANGED;
 
     public int count() {
-      return this == GREY ? 1 : 3;
+      return this == UNCHANGED ? Shape.UNKNOWN : this == GREY ? 1 : 3;
     }
   }
 
@@ -53,12 +55,16 @@ public record Preprocessing(
         "Invalid preprocess: sizes must be from 1 to 16384, not %s and %s",
         resize,
         crop);
+    boolean raw = colours == Colours.UNCHANGED;
     require(
-        mean.size() == colours.count() && std.size() == colours.count() && !std.contains(0.0),
-        "Invalid preprocess: mean %s and std %s need %s value(s) each, and std cannot be 0",
+        !raw || (resize.isEmpty() && crop.isEmpty()),
+        "Invalid preprocess: resize, crop and letterbox work on 8-bit colours, not on unchanged channels");
+    require(
+        (raw || (mean.size() == colours.count() && std.size() == colours.count()))
+            && !std.contains(0.0),
+        "Invalid preprocess: mean %s and std %s need one value, or one for each channel, and std cannot be 0",
         mean,
-        std,
-        colours.count());
+        std);
   }
 
   /**

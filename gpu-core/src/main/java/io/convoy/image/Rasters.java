@@ -32,6 +32,7 @@ final class Rasters {
     if (model instanceof IndexColorModel palette) {
       return convert(raster, (samples, at) -> palette.getRGB(samples[at]));
     }
+    image.coerceData(/* isAlphaPremultiplied= */ false);
     int bits = model.getComponentSize(0);
     int colours = model.getNumColorComponents();
     requireInput(

@@ -64,9 +64,7 @@ public final class PreprocessOption {
     require(
         letterbox.isEmpty() || (resize.isEmpty() && crop.isEmpty()),
         "Invalid preprocess: letterbox replaces resize and crop");
-    require(
-        !options.text("channels").orElse("").equals("unchanged"),
-        "Invalid channels 'unchanged': images are read as 8-bit RGB. Pass other bands as a tensor");
+
     Preprocessing.Colours colours = options.choice("channels", Preprocessing.Colours.RGB);
     Preprocessing steps =
         new Preprocessing(
@@ -187,6 +185,8 @@ public final class PreprocessOption {
             .tensor(name)
             .map(tensor -> tensor.values().boxed().toList())
             .orElse(List.of(fallback));
-    return values.size() == 1 ? Collections.nCopies(colours.count(), values.get(0)) : values;
+    return values.size() == 1 && colours.count() > 1
+        ? Collections.nCopies(colours.count(), values.get(0))
+        : values;
   }
 }

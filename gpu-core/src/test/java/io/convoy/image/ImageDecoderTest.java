@@ -86,6 +86,20 @@ class ImageDecoderTest {
   }
 
   @Test
+  void premultipliedColoursAreRestored() throws IOException {
+    BufferedImage image = new BufferedImage(1, 1, BufferedImage.TYPE_4BYTE_ABGR_PRE);
+    image.getRaster().setPixel(0, 0, new int[] {10, 20, 30, 51});
+    assertThat(rgb(Rasters.of(image))).containsExactly(50, 100, 150);
+  }
+
+  @Test
+  void aCmykJpegInsideATiffIsRefusedRatherThanInverted() throws IOException {
+    byte[] file =
+        Files.readAllBytes(OutsideData.path("image-forms/pillow/tiff_strip_cmyk_jpeg.tif"));
+    assertThatThrownBy(() -> decoder.decode(file)).hasMessageContaining("CMYK JPEG");
+  }
+
+  @Test
   void refusalsNameTheCauseAndNeverTheContent() throws IOException {
     assertThatThrownBy(() -> decoder.decode(new byte[0])).hasMessageContaining("empty");
     assertThatThrownBy(() -> decoder.decode("my secret".getBytes(StandardCharsets.UTF_8)))

@@ -8,6 +8,7 @@ import io.convoy.engine.Batch;
 import io.convoy.engine.RowPart;
 import io.convoy.graph.Graph;
 import io.convoy.graph.Precision;
+import io.convoy.image.ImageDecoder;
 import io.convoy.image.Interpolation;
 import io.convoy.image.PixelOrder;
 import io.convoy.image.Pixels;
@@ -16,6 +17,8 @@ import io.convoy.options.Options;
 import io.convoy.options.PreprocessOption;
 import io.convoy.tensor.Tensor;
 import io.convoy.testing.OnnxBuilder;
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +26,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +68,23 @@ class PreprocessTest {
         .containsExactly(
             new double[] {(1 - 0.485) / 0.229, (0.2 - 0.456) / 0.224, -0.406 / 0.225},
             within(1e-6));
+  }
+
+  @Test
+  void unchangedKeepsEveryBandAndEveryBit() throws IOException {
+    BufferedImage deep = new BufferedImage(2, 1, BufferedImage.TYPE_USHORT_GRAY);
+    deep.getRaster().setPixels(0, 0, 2, 1, new int[] {257, 65535});
+    ByteArrayOutputStream png = new ByteArrayOutputStream();
+    ImageIO.write(deep, "png", png);
+    assertThat(
+            run(
+                    "{'channels': 'unchanged', 'mean': 1}",
+                    new RowPart.OfFile(png.toByteArray(), new ImageDecoder(100)))
+                .values())
+        .containsExactly(256.0, 65534.0);
+    Pixels translucent = new Pixels(1, 2, PixelOrder.BGRA, new byte[] {1, 2, 3, 4, 5, 6, 7, 8});
+    assertThat(run("{'channels': 'unchanged'}", translucent).values())
+        .containsExactly(3.0, 7.0, 2.0, 6.0, 1.0, 5.0, 4.0, 8.0);
   }
 
   @Test
@@ -122,8 +143,12 @@ class PreprocessTest {
     return new Pixels(height, width, PixelOrder.RGB, data);
   }
 
-  /** Behind an image of another size, which shares the launch where the result's size is fixed. */
   private Tensor run(String option, Pixels image) throws IOException {
+    return run(option, new RowPart.OfImage(image));
+  }
+
+  /** Behind an image of another size, which shares the launch where the result's size is fixed. */
+  private Tensor run(String option, RowPart image) throws IOException {
     OnnxBuilder onnx = new OnnxBuilder();
     Path identity =
         onnx.write(
@@ -131,8 +156,8 @@ class PreprocessTest {
     try (Batch batch =
         Runs.batch(
             new Graph(parse(option), Runs.graph(Runs.read(identity), Precision.FP32).ops()))) {
-      Stream.of(pattern(11, 13), image)
-          .forEach(pixels -> batch.add(List.of(new RowPart.OfImage(pixels))));
+      Stream.of(new RowPart.OfImage(pattern(11, 13)), image)
+          .forEach(part -> batch.add(List.of(part)));
       batch.start();
       return Runs.results(batch, 1).get(0);
     }

@@ -31,7 +31,7 @@ record EncodedImage() implements Input {
 
   @Override
   public List<RowPart> read(Object value, ImageDecoder decoder) {
-    return List.of(new RowPart.OfImage(decoder.decode((byte[]) value)));
+    return List.of(new RowPart.OfFile((byte[]) value, decoder));
   }
 
   @Override
