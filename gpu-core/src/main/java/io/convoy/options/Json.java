@@ -11,10 +11,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 
 /** JSON inside options. */
 public final class Json {
   static final Gson STRICT = new GsonBuilder().setStrictness(Strictness.STRICT).create();
+
+  private static final Pattern POSITION = Pattern.compile("at line \\d+ column \\d+");
 
   private Json() {}
 
@@ -22,7 +25,8 @@ public final class Json {
     return STRICT.toJson(strings);
   }
 
-  static JsonObject object(String text, String name) {
+  /** Parses an object; {@code name} is for messages. */
+  public static JsonObject object(String text, String name) {
     return parse(text, JsonObject.class, name, "a JSON object");
   }
 
@@ -53,7 +57,14 @@ public final class Json {
       require(value != null, "Invalid %s: it is empty", name);
       return value;
     } catch (JsonParseException e) {
-      throw new IllegalArgumentException("Invalid " + name + ": expected " + expected, e);
+      String place =
+          POSITION
+              .matcher(String.valueOf(e.getMessage()))
+              .results()
+              .map(found -> ", but it goes wrong " + found.group())
+              .findFirst()
+              .orElse("");
+      throw new IllegalArgumentException("Invalid " + name + ": expected " + expected + place, e);
     }
   }
 }

@@ -3,8 +3,10 @@ package io.convoy.runtime;
 import static org.jocl.CL.CL_MEM_ALLOC_HOST_PTR;
 import static org.jocl.CL.CL_MEM_READ_WRITE;
 import static org.jocl.CL.clCreateBuffer;
+import static org.jocl.CL.clCreateCommandQueue;
 import static org.jocl.CL.clCreateContext;
 import static org.jocl.CL.clReleaseContext;
+import static org.jocl.CL.clRetainCommandQueue;
 
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Target;
@@ -42,7 +44,7 @@ public final class Context implements AutoCloseable {
             code -> clCreateContext(null, 1, new cl_device_id[] {device.id}, null, null, code));
     OpenCl.restoreSignalHandlers();
     programs = new Programs(handle, device, new ProgramCache(cacheFolder));
-    mappingQueue = new Queue(this);
+    mappingQueue = openQueue();
     long idleDeviceBytes = device.isGpu() ? device.memoryBytes() / 4 : IDLE_HOST_BYTES;
     devicePool = new Pool<>(this::allocate, idleDeviceBytes, device.maxBufferBytes());
     pinnedPool =
@@ -77,7 +79,13 @@ public final class Context implements AutoCloseable {
 
   /** Opens a queue, which the caller closes. */
   public Queue newQueue() {
-    return new Queue(this);
+    if (device.isGpu()) {
+      return openQueue();
+    }
+    // PoCL 3.1 can abort the process when one kernel runs on two queues at once. A kernel takes
+    // every core anyway, so on a CPU all work goes through one.
+    Status.check(clRetainCommandQueue(mappingQueue.handle), "share a queue");
+    return new Queue(this, mappingQueue.handle);
   }
 
   /** Allocates memory that the caller closes, which is safe while queued work still uses it. */
@@ -112,6 +120,13 @@ public final class Context implements AutoCloseable {
     mappingQueue.close();
     programs.close();
     Status.check(clReleaseContext(handle), "close " + device);
+  }
+
+  @SuppressWarnings("deprecation") // Its replacement needs OpenCL 2.0.
+  private Queue openQueue() {
+    return new Queue(
+        this,
+        Status.create("open a queue", code -> clCreateCommandQueue(handle, device.id, 0, code)));
   }
 
   private DeviceBuffer allocate(long bytes, long flags) {

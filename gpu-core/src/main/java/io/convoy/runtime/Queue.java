@@ -1,6 +1,5 @@
 package io.convoy.runtime;
 
-import static org.jocl.CL.clCreateCommandQueue;
 import static org.jocl.CL.clEnqueueFillBuffer;
 import static org.jocl.CL.clEnqueueReadBuffer;
 import static org.jocl.CL.clEnqueueWriteBuffer;
@@ -13,19 +12,16 @@ import java.util.function.Consumer;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 
-/** Work that runs in order. Separate queues overlap. One thread uses a queue at a time. */
+/**
+ * Work that runs in order. On a GPU, separate queues overlap. One thread uses a queue at a time.
+ */
 public final class Queue implements AutoCloseable {
   final cl_command_queue handle;
   private final Context context;
-  private long launches;
 
-  @SuppressWarnings("deprecation") // Its replacement needs OpenCL 2.0.
-  Queue(Context context) {
+  Queue(Context context, cl_command_queue handle) {
     this.context = context;
-    handle =
-        Status.create(
-            "open a queue",
-            code -> clCreateCommandQueue(context.handle, context.device().id, 0, code));
+    this.handle = handle;
   }
 
   public Context context() {
@@ -34,12 +30,6 @@ public final class Queue implements AutoCloseable {
 
   public void launch(Kernel kernel, Grid grid, Arguments arguments) {
     kernel.enqueue(handle, grid, arguments);
-    launches++;
-  }
-
-  /** How many kernels this queue has launched. */
-  public long launches() {
-    return launches;
   }
 
   /** Copies the remaining bytes of {@code from}, and returns once they may be reused. */

@@ -3,14 +3,14 @@ package io.convoy.tuning;
 import static io.convoy.tensor.Checks.require;
 
 import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
-import com.google.gson.JsonElement;
-import com.google.gson.Strictness;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import io.convoy.graph.Algorithm;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
+import io.convoy.options.Json;
 import io.convoy.runtime.Context;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 public record TuningFile(
     String device, String vendor, Target target, Map<LayerKey, Choice> choices) {
   private static final int FORMAT = 1;
-  private static final Gson JSON = new GsonBuilder().setStrictness(Strictness.STRICT).create();
+  private static final Gson JSON = new Gson();
   private static final Pattern METHOD = Pattern.compile("(indirect|gemm|winograd|depthwise)(\\d?)");
 
   private record Stored(
@@ -41,12 +41,12 @@ public record TuningFile(
 
   /** Reads the JSON form; {@code name} is for messages. */
   public static TuningFile parse(String json, String name) {
+    JsonObject root = Json.object(json, "tuning file " + name);
     try {
-      JsonElement root = JSON.fromJson(json, JsonElement.class);
       require(
-          root != null && root.isJsonObject() && root.getAsJsonObject().has("format"),
+          root.get("format") instanceof JsonPrimitive number && number.isNumber(),
           "it has no format number");
-      int format = root.getAsJsonObject().get("format").getAsInt();
+      int format = root.get("format").getAsInt();
       require(
           format == FORMAT,
           "it has format %s, and this version of Convoy reads format %s",

@@ -129,6 +129,7 @@ class PreprocessTest {
     assertThatThrownBy(
             () -> parse(common + "'size': {'shortest_edge': 800, 'longest_edge': 1333}}"))
         .hasMessageContaining("longest_edge");
+    assertThatThrownBy(() -> parse("{'resize': 5,\n}")).hasMessageContaining("at line 2");
     assertThatThrownBy(() -> parse("{'resise': 5}"))
         .hasMessageContaining("Unknown option 'resise'");
   }

@@ -32,6 +32,8 @@ class OclgrindTest {
             "OCL_ICD_VENDORS", scratch + "/",
             // Every access in the source then happens, and the simulator knows every instruction.
             "OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable -Dalways_inline=unused",
+            // Its compiler crashes when called from two threads.
+            "JAVA_TOOL_OPTIONS", "-XX:ActiveProcessorCount=1",
             "OCLGRIND_DATA_RACES", "1",
             "OCLGRIND_UNIFORM_WRITES", "1",
             "OCLGRIND_CHECK_API", "1",
