@@ -78,6 +78,10 @@
                   <shadedPattern>io.convoy.shaded.adobe</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>com.twelvemonkeys</pattern>
+                  <shadedPattern>io.convoy.shaded.twelvemonkeys</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>picocli</pattern>
                   <shadedPattern>io.convoy.shaded.picocli</shadedPattern>
                 </relocation>
@@ -95,6 +99,8 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <!-- Convoy's image readers must not join the JVM's ImageIO registry. -->
+                    <exclude>META-INF/services/javax.imageio.*</exclude>
                     <exclude>org/tribuo/**</exclude>
                     <exclude>google/protobuf/**</exclude>
                     <exclude>META-INF/versions/*/module-info.class</exclude>
