@@ -31,7 +31,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Built against the oldest supported Spark, so that one jar runs on all of them. -->
     <spark.version>4.0.1</spark.version>
+    <scala.binary.version>2.13</scala.binary.version>
     <scala.version>2.13.18</scala.version>
+    <!-- Where the modules that depend on Spark are built. -->
+    <spark.target>target</spark.target>
     <slf4j.version>2.0.16</slf4j.version>
     <test.excludedGroups>slow</test.excludedGroups>
     <!-- Outside test data; tests that need it report themselves as skipped where it is absent. -->
@@ -76,7 +79,12 @@
         <version>1.24.1</version>
         <scope>test</scope>
       </dependency>
-      <!-- Left to itself, Maven picks a Scala library too old for newer Sparks. -->
+      <!-- Left to itself, Maven picks versions of these that are too old for some Sparks. -->
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-api</artifactId>
+        <version>${slf4j.version}</version>
+      </dependency>
       <dependency>
         <groupId>org.scala-lang</groupId>
         <artifactId>scala-library</artifactId>
@@ -134,6 +142,7 @@
             <systemPropertyVariables>
               <log4j2.configurationFile>${maven.multiModuleProjectDirectory}/bin/log4j2.properties</log4j2.configurationFile>
               <convoy.home>${maven.multiModuleProjectDirectory}</convoy.home>
+              <convoy.target>${spark.target}</convoy.target>
               <convoy.test.models>${convoy.test.models}</convoy.test.models>
               <convoy.test.data>${convoy.test.data}</convoy.test.data>
             </systemPropertyVariables>
@@ -157,6 +166,26 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The same sources, for Scala 2.12. The jar is spark-ops/target/scala-2.12/convoy-spark.jar. -->
+      <id>spark-3.5</id>
+      <properties>
+        <spark.version>3.5.10</spark.version>
+        <scala.binary.version>2.12</scala.binary.version>
+        <scala.version>2.12.20</scala.version>
+        <spark.target>target/scala-2.12</spark.target>
+      </properties>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.spark</groupId>
+            <artifactId>spark-mllib_2.12</artifactId>
+            <version>${spark.version}</version>
+            <scope>provided</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
     <profile>
       <id>slow</id>
       <properties>

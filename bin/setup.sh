@@ -68,7 +68,12 @@ ensure_built() {
       -newer "$target/convoy-spark.jar" -print -quit)" ]; then
     return
   fi
+  build -Dspark.version="$(spark_version)"
+}
+
+# build MAVEN_OPTION
+build() {
   command -v "$(java_command)c" >/dev/null || install_jdk
   echo "Building Convoy. The first build downloads Spark and takes a few minutes." >&2
-  (cd "$home" && ./mvnw --quiet --batch-mode --projects spark-ops --also-make package -DskipTests >&2)
+  (cd "$home" && ./mvnw --quiet --batch-mode --projects spark-ops --also-make package -DskipTests "$1" >&2)
 }

@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-mllib_2.13</artifactId>
+      <artifactId>spark-mllib_${scala.binary.version}</artifactId>
     </dependency>
     <dependency>
       <groupId>io.convoy</groupId>
@@ -39,6 +39,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${spark.target}</directory>
     <finalName>convoy-spark</finalName>
     <plugins>
       <plugin>

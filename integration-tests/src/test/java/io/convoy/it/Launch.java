@@ -10,9 +10,10 @@ import java.util.stream.Stream;
 /** Runs a program against the packaged jar and the Spark that the build fetched. */
 record Launch(int exitCode, String output) {
   static final Path HOME = Path.of(System.getProperty("convoy.home"));
-  static final Path JAR = HOME.resolve("spark-ops/target/convoy-spark.jar");
+  static final String TARGET = System.getProperty("convoy.target", "target");
+  static final Path JAR = HOME.resolve("spark-ops/" + TARGET + "/convoy-spark.jar");
   static final Path SPARK =
-      HOME.resolve("spark-ops/target/spark-" + org.apache.spark.package$.MODULE$.SPARK_VERSION());
+      JAR.resolveSibling("spark-" + org.apache.spark.package$.MODULE$.SPARK_VERSION());
 
   static Launch of(Path folder, List<String> command) throws IOException, InterruptedException {
     ProcessBuilder builder =
@@ -24,7 +25,7 @@ record Launch(int exitCode, String output) {
                 "SPARK_HOME",
                 SPARK.toString(),
                 "SPARK_SCALA_VERSION",
-                "2.13",
+                scala.util.Properties.versionNumberString().substring(0, 4),
                 "SPARK_LOCAL_IP",
                 "127.0.0.1"));
     Process process = builder.start();

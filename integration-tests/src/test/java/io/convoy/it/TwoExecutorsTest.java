@@ -52,7 +52,7 @@ class TwoExecutorsTest {
             "cf",
             job.toString(),
             "-C",
-            Launch.HOME.resolve("integration-tests/target/test-classes").toString(),
+            Launch.HOME.resolve("integration-tests/" + Launch.TARGET + "/test-classes").toString(),
             ".");
 
     try (Context context = new Context(Devices.device(), Context.defaultCacheFolder())) {

@@ -24,13 +24,14 @@ public final class ConvoyExec extends SparkPlan {
   private static final long serialVersionUID = 1L;
 
   private final ConvoyCall call;
-  private final Seq<Attribute> kept;
+  private final scala.collection.Seq<Attribute> kept;
   private final Attribute result;
   private final SparkPlan child;
   private @Nullable BatchMetrics batchMetrics;
 
   /** The call's input must be one of the child's columns. */
-  public ConvoyExec(ConvoyCall call, Seq<Attribute> kept, Attribute result, SparkPlan child) {
+  public ConvoyExec(
+      ConvoyCall call, scala.collection.Seq<Attribute> kept, Attribute result, SparkPlan child) {
     this.call = call;
     this.kept = kept;
     this.result = result;
@@ -40,7 +41,7 @@ public final class ConvoyExec extends SparkPlan {
   @Override
   public RDD<InternalRow> doExecute() {
     // Locals, so that the task does not capture this plan.
-    Seq<Attribute> columns = child.output();
+    Seq<Attribute> columns = Seqs.of(Seqs.toList(child.output()));
     Seq<Expression> keptColumns = Seqs.of(Seqs.toList(kept));
     int inputAt =
         Seqs.toList(columns).stream()
@@ -80,7 +81,7 @@ public final class ConvoyExec extends SparkPlan {
 
   @Override
   public Seq<SortOrder> outputOrdering() {
-    return child.outputOrdering();
+    return Seqs.of(Seqs.toList(child.outputOrdering()));
   }
 
   @Override
@@ -88,9 +89,16 @@ public final class ConvoyExec extends SparkPlan {
     return Seqs.of(List.of(child));
   }
 
-  @Override
+  /** Overrides Spark's method under Scala 2.12. */
+  @SuppressWarnings("MissingOverride")
+  public SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> children) {
+    return new ConvoyExec(call, kept, result, Seqs.toList(children).get(0));
+  }
+
+  /** Overrides it under Scala 2.13. */
+  @SuppressWarnings("MissingOverride")
   public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-    return new ConvoyExec(call, kept, result, children.head());
+    return withNewChildrenInternal((scala.collection.IndexedSeq<SparkPlan>) children);
   }
 
   @Override

@@ -39,9 +39,16 @@ public abstract class JavaExpression extends Expression implements CodegenFallba
     return Seqs.of(List.of(child));
   }
 
-  @Override
+  /** Overrides Spark's method under Scala 2.12. */
+  @SuppressWarnings("MissingOverride")
+  public Expression withNewChildrenInternal(scala.collection.IndexedSeq<Expression> children) {
+    return over(Seqs.toList(children).get(0));
+  }
+
+  /** Overrides it under Scala 2.13. */
+  @SuppressWarnings("MissingOverride")
   public Expression withNewChildrenInternal(IndexedSeq<Expression> children) {
-    return over(children.head());
+    return over(Seqs.toList(children).get(0));
   }
 
   @Override
