@@ -13,6 +13,10 @@
   <artifactId>convoy-gpu-core</artifactId>
   <description>Tensors, graphs, operators, tuning and the OpenCL runtime, with no Spark</description>
 
+  <properties>
+    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.convoy</groupId>
@@ -34,9 +38,14 @@
       <version>2.13.2</version>
     </dependency>
     <dependency>
-      <groupId>com.drewnoakes</groupId>
-      <artifactId>metadata-extractor</artifactId>
-      <version>2.19.0</version>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-tiff</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-webp</artifactId>
+      <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>
       <groupId>org.tribuo</groupId>

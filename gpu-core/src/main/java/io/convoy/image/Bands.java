@@ -2,66 +2,93 @@ package io.convoy.image;
 
 import static io.convoy.tensor.Checks.requireInput;
 
-import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import java.awt.image.Raster;
-import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Every band of an image at its stored values, however many and however deep.
- *
- * @param samples {@code [height, width, bands]}
+ * Every band of an image at its stored values, however many and however deep. They become upright
+ * floats only when they are written out.
  */
-@SuppressWarnings("ByteBufferBackingArray") // A tensor wraps a whole array.
-public record Bands(Tensor samples) {
-  static Bands of(Raster raster, int orientation) {
-    float[] values = raster.getPixels(0, 0, raster.getWidth(), raster.getHeight(), (float[]) null);
-    Tensor stored =
-        Tensor.of(Shape.of(raster.getHeight(), raster.getWidth(), raster.getNumBands()), values);
-    Orientation turn = new Orientation(orientation, raster.getHeight(), raster.getWidth());
-    Shape shape = Shape.of(turn.uprightHeight(), turn.uprightWidth(), raster.getNumBands());
-    return new Bands(
-        Tensor.ofBytes(
-            ElementType.FLOAT32,
-            shape,
-            ByteBuffer.wrap(turn.apply(stored.bytes().array(), 4 * raster.getNumBands()))));
+public final class Bands {
+  private final Raster raster;
+  private final Orientation turn;
+
+  Bands(Raster raster, int orientation) {
+    this.raster = raster;
+    this.turn = new Orientation(orientation, raster.getHeight(), raster.getWidth());
   }
 
   /** Colours in the order of a file, red first. */
   public static Bands of(Pixels image) {
     PixelOrder order = image.order();
-    int count = order.bytes();
+    int[] offsets =
+        IntStream.range(0, order.bytes()).map(i -> i < 3 ? order.offsetOf(i) : i).toArray();
     return new Bands(
-        Tensor.generate(
-            Shape.of(image.height(), image.width(), count),
-            i ->
-                Byte.toUnsignedInt(
-                    image
-                        .data()[i - i % count + (i % count < 3 ? order.offsetOf(i % count) : 3)])));
+        Rasters.wrap(image.data(), image.height(), image.width(), offsets), Orientation.UPRIGHT);
   }
 
-  /** Scaled and shifted as {@code steps} say. */
+  public Shape shape(Layout layout) {
+    return layout.shape(raster.getNumBands(), turn.uprightHeight(), turn.uprightWidth());
+  }
+
+  /** A copy, as {@code [height, width, bands]}. */
+  public Tensor samples() {
+    float[] values = newValues();
+    writeTo(FloatBuffer.wrap(values), Layout.HWC);
+    return Tensor.of(shape(Layout.HWC), values);
+  }
+
+  /** A copy, scaled and shifted as {@code steps} say. */
   public Tensor normalized(Preprocessing steps, Layout layout) {
-    Shape shape = samples.shape();
-    int count = shape.extent(2);
-    int pixels = shape.extent(0) * shape.extent(1);
     for (List<Double> values : List.of(steps.mean(), steps.std())) {
       requireInput(
-          values.size() == 1 || values.size() == count,
+          values.size() == 1 || values.size() == raster.getNumBands(),
           "Invalid image: it has %s bands, but preprocess has values for %s",
-          count,
+          raster.getNumBands(),
           values.size());
     }
-    return Tensor.generate(
-        layout.shape(count, shape.extent(0), shape.extent(1)),
-        i -> {
-          int band = layout == Layout.CHW ? i / pixels : i % count;
-          double sample = samples.get(layout == Layout.CHW ? i % pixels * count + band : i);
-          return (sample * steps.scale() - steps.mean().get(band % steps.mean().size()))
-              / steps.std().get(band % steps.std().size());
-        });
+    float[] values = newValues();
+    write(FloatBuffer.wrap(values), layout, steps.scale(), steps.mean(), steps.std());
+    return Tensor.of(shape(layout), values);
+  }
+
+  /** Writes the values from index 0 of {@code to}, with no copy between. */
+  public void writeTo(FloatBuffer to, Layout layout) {
+    write(to, layout, 1, List.of(0.0), List.of(1.0));
+  }
+
+  private void write(
+      FloatBuffer to, Layout layout, double scale, List<Double> means, List<Double> deviations) {
+    int bands = raster.getNumBands();
+    int width = raster.getWidth();
+    int pixelStep = layout == Layout.CHW ? 1 : bands;
+    int bandStep = layout == Layout.CHW ? width * raster.getHeight() : 1;
+    int step = turn.columnStep() * pixelStep;
+    float[] row = new float[width * bands];
+    for (int y = 0; y < raster.getHeight(); y++) {
+      raster.getPixels(0, y, width, 1, row);
+      for (int band = 0; band < bands; band++) {
+        double mean = means.get(band % means.size());
+        double deviation = deviations.get(band % deviations.size());
+        int at = (turn.origin() + y * turn.rowStep()) * pixelStep + band * bandStep;
+        for (int from = band; from < row.length; from += bands, at += step) {
+          to.put(at, (float) ((row[from] * scale - mean) / deviation));
+        }
+      }
+    }
+  }
+
+  private float[] newValues() {
+    Shape shape = shape(Layout.CHW);
+    requireInput(
+        shape.size() <= Integer.MAX_VALUE / Float.BYTES,
+        "Cannot read the bands of the image: %s floats exceed 2 GB",
+        shape);
+    return new float[(int) shape.size()];
   }
 }

@@ -1,29 +1,42 @@
 package io.convoy.image;
 
-import com.drew.imaging.ImageMetadataReader;
-import com.drew.imaging.ImageProcessingException;
-import com.drew.lang.ByteArrayReader;
-import com.drew.metadata.Metadata;
-import com.drew.metadata.exif.ExifIFD0Directory;
-import com.drew.metadata.exif.ExifReader;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.Set;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 
 /**
  * An image's EXIF orientation, with its stored size. Metadata that is absent or damaged means
  * upright, as in viewers.
  */
-record Orientation(int code, int height, int width) {
-  private static final int UPRIGHT = 1;
+public record Orientation(int code, int height, int width) {
+  static final int UPRIGHT = 1;
 
-  int uprightHeight() {
+  private static final ByteBuffer EXIF_PREFIX = StandardCharsets.US_ASCII.encode("Exif\0");
+  private static final int TILE = 64;
+
+  public int uprightHeight() {
     return swapsAxes() ? width : height;
   }
 
-  int uprightWidth() {
+  public int uprightWidth() {
     return swapsAxes() ? height : width;
+  }
+
+  /** The upright index of the first stored pixel. */
+  int origin() {
+    return (rowStep() < 0 ? -rowStep() * (height - 1) : 0)
+        + (columnStep() < 0 ? -columnStep() * (width - 1) : 0);
+  }
+
+  /** How far the upright index moves for each stored column. */
+  int columnStep() {
+    boolean reversed = code == 2 || code == 3 || code == 7 || code == 8;
+    return (reversed ? -1 : 1) * (swapsAxes() ? height : 1);
+  }
+
+  /** How far the upright index moves for each stored row. */
+  int rowStep() {
+    boolean reversed = code == 3 || code == 4 || code == 6 || code == 7;
+    return (reversed ? -1 : 1) * (swapsAxes() ? 1 : width);
   }
 
   /** Turns pixels of {@code size} bytes upright. */
@@ -31,47 +44,52 @@ record Orientation(int code, int height, int width) {
     if (code <= UPRIGHT || code > 8) {
       return data;
     }
-    boolean reversesColumns = Set.of(2, 3, 7, 8).contains(code);
-    boolean reversesRows = Set.of(3, 4, 6, 7).contains(code);
-    int columnStep = reversesColumns ? -size : size;
-    int rowStep = (reversesRows ? -width : width) * size;
-    int origin =
-        ((reversesRows ? height - 1 : 0) * width + (reversesColumns ? width - 1 : 0)) * size;
     byte[] turned = new byte[data.length];
-    int to = 0;
-    for (int y = 0; y < uprightHeight(); y++) {
-      int from = origin + y * (swapsAxes() ? columnStep : rowStep);
-      for (int x = 0; x < uprightWidth(); x++, from += swapsAxes() ? rowStep : columnStep) {
-        for (int i = 0; i < size; i++) {
-          turned[to++] = data[from + i];
-        }
+    int origin = origin();
+    int rowStep = rowStep();
+    int columnStep = columnStep();
+    // In strips, so that a quarter turn writes to few enough rows for them to stay in cache.
+    int strip = swapsAxes() ? TILE : width;
+    for (int left = 0; left < width; left += strip) {
+      int count = Math.min(strip, width - left);
+      for (int y = 0; y < height; y++) {
+        int to = origin + y * rowStep + left * columnStep;
+        scatter(data, (y * width + left) * size, count, size, turned, to * size, columnStep * size);
       }
     }
     return turned;
+  }
+
+  private static void scatter(
+      byte[] data, int from, int count, int size, byte[] turned, int to, int step) {
+    for (int end = from + count * size; from < end; from += size, to += step) {
+      turned[to] = data[from];
+      if (size >= 3) {
+        turned[to + 1] = data[from + 1];
+        turned[to + 2] = data[from + 2];
+      }
+      turned[to + size - 1] = data[from + size - 1];
+    }
   }
 
   private boolean swapsAxes() {
     return code >= 5 && code <= 8;
   }
 
-  static int inExif(byte[] exif) {
-    Metadata metadata = new Metadata();
-    new ExifReader().extract(new ByteArrayReader(exif), metadata);
-    return of(metadata);
+  /** The code, from 1 to 8, in the body of a JPEG's APP1 segment; 0 if that is not EXIF. */
+  public static int inApp1(byte[] file, int body, int length) {
+    ByteBuffer segment = ByteBuffer.wrap(file, body, length).slice();
+    return hasPrefix(segment) ? inExif(segment) : 0;
   }
 
-  static int inFile(byte[] file) {
-    try {
-      return of(ImageMetadataReader.readMetadata(new ByteArrayInputStream(file), file.length));
-    } catch (ImageProcessingException | IOException e) {
-      return UPRIGHT;
-    }
+  /** From a TIFF structure, which may have JPEG's prefix before it. */
+  static int inExif(ByteBuffer exif) {
+    ByteBuffer tiff = hasPrefix(exif) ? exif.slice(6, exif.limit() - 6) : exif;
+    int code = new TiffTags(tiff).number(TiffTags.ORIENTATION, UPRIGHT);
+    return code >= 1 && code <= 8 ? code : UPRIGHT;
   }
 
-  private static int of(Metadata metadata) {
-    ExifIFD0Directory directory = metadata.getFirstDirectoryOfType(ExifIFD0Directory.class);
-    return Objects.requireNonNullElse(
-        directory == null ? null : directory.getInteger(ExifIFD0Directory.TAG_ORIENTATION),
-        UPRIGHT);
+  private static boolean hasPrefix(ByteBuffer exif) {
+    return exif.limit() >= 6 && exif.slice(0, EXIF_PREFIX.limit()).equals(EXIF_PREFIX);
   }
 }

@@ -7,9 +7,13 @@ import io.convoy.tensor.BadInputException;
 import io.convoy.testing.Numbers;
 import io.convoy.testing.OutsideData;
 import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
 import java.awt.image.DataBufferByte;
+import java.awt.image.IndexColorModel;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +66,7 @@ class ImageDecoderTest {
   }
 
   @Test
-  void sixteenBitsAreScaledAndAlphaIsPassedOver() throws IOException {
+  void sixteenBitsAreScaledAndAlphaIsKept() throws IOException {
     BufferedImage deep = new BufferedImage(4, 1, BufferedImage.TYPE_USHORT_GRAY);
     deep.getRaster().setSamples(0, 0, 4, 1, 0, new int[] {0x0100, 0x8000, 0xFFFF, 0x00FF});
     assertThat(rgb(decoder.decode(encode(deep, "png"))))
@@ -70,15 +74,15 @@ class ImageDecoderTest {
 
     BufferedImage translucent = new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB);
     translucent.setRGB(0, 0, 0x10_0A141E);
-    assertThat(rgb(decoder.decode(encode(translucent, "png")))).containsExactly(10, 20, 30);
+    assertThat(decoder.decode(encode(translucent, "png")).data()).containsExactly(30, 20, 10, 16);
+    assertThat(decoder.decodeBands(encode(deep, "png")).samples().values())
+        .containsExactly(256.0, 32768.0, 65535.0, 255.0);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"jpeg", "png", "bmp", "tiff", "gif"})
   void aTruncatedFileIsRefusedRatherThanFilledIn(String format) throws IOException {
-    BufferedImage noise = new BufferedImage(64, 64, BufferedImage.TYPE_3BYTE_BGR);
-    new Random(1).nextBytes(((DataBufferByte) noise.getRaster().getDataBuffer()).getData());
-    byte[] whole = encode(noise, format);
+    byte[] whole = encode(noise(), format);
     assertThat(decoder.decode(whole).width()).isEqualTo(64);
     assertThatThrownBy(() -> decoder.decode(Arrays.copyOf(whole, whole.length * 2 / 3)))
         .isInstanceOf(BadInputException.class)
@@ -89,14 +93,130 @@ class ImageDecoderTest {
   void premultipliedColoursAreRestored() throws IOException {
     BufferedImage image = new BufferedImage(1, 1, BufferedImage.TYPE_4BYTE_ABGR_PRE);
     image.getRaster().setPixel(0, 0, new int[] {10, 20, 30, 51});
-    assertThat(rgb(Rasters.of(image))).containsExactly(50, 100, 150);
+    assertThat(rgb(Rasters.toPixels(image, null))).containsExactly(50, 100, 150);
   }
 
   @Test
-  void aCmykJpegInsideATiffIsRefusedRatherThanInverted() throws IOException {
-    byte[] file =
-        Files.readAllBytes(OutsideData.path("image-forms/pillow/tiff_strip_cmyk_jpeg.tif"));
-    assertThatThrownBy(() -> decoder.decode(file)).hasMessageContaining("CMYK JPEG");
+  void aPaletteGivesItsColoursOrItsIndices() throws IOException {
+    int[] colours = {0x80_102030, 0x00_405060, 0xFF_708090};
+    BufferedImage image =
+        new BufferedImage(
+            3,
+            1,
+            BufferedImage.TYPE_BYTE_INDEXED,
+            new IndexColorModel(8, 3, colours, 0, true, -1, DataBuffer.TYPE_BYTE));
+    image.getRaster().setPixels(0, 0, 3, 1, new int[] {2, 0, 1});
+    byte[] file = encode(image, "png");
+    assertThat(decoder.decode(file).data()).asHexString().isEqualTo("908070FF3020108060504000");
+    assertThat(decoder.decodeBands(file).samples().values()).containsExactly(2.0, 0.0, 1.0);
+    assertThat(ImageDecoder.header(file)).isEqualTo(new ImageInfo(1, 3, 4, 8));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "1, 5", "2, 5"})
+  void everyBandOfAFloatTiffKeepsItsValues(int planarConfiguration, int bands) {
+    // 3 x 2 pixels, stored a quarter turn from upright, with one strip for each plane.
+    int strips = planarConfiguration == 2 ? bands : 1;
+    int stripBytes = 24 * bands / strips;
+    int[][] tags = {
+      {256, 3, 1, 3},
+      {257, 3, 1, 2},
+      {258, 3, 1, 32},
+      {262, 3, 1, 1},
+      {273, 4, strips, strips == 1 ? 300 : 200},
+      {274, 3, 1, 6},
+      {277, 3, 1, bands},
+      {279, 4, strips, strips == 1 ? stripBytes : 250},
+      {284, 3, 1, planarConfiguration},
+      {338, 3, 1, 0},
+      {339, 3, 1, 3}
+    };
+    ByteBuffer file = ByteBuffer.allocate(300 + 24 * bands).order(ByteOrder.LITTLE_ENDIAN);
+    file.putInt(0x2A4949).putInt(8).putShort((short) tags.length);
+    for (int[] tag : tags) {
+      file.putShort((short) tag[0]).putShort((short) tag[1]).putInt(tag[2]).putInt(tag[3]);
+    }
+    for (int band = 0; band < bands; band++) {
+      file.putInt(200 + 4 * band, 300 + band * stripBytes).putInt(250 + 4 * band, stripBytes);
+      for (int pixel = 0; pixel < 6; pixel++) {
+        int index = strips == 1 ? pixel * bands + band : band * 6 + pixel;
+        file.putFloat(300 + 4 * index, 100 * band + pixel - 2.5f);
+      }
+    }
+
+    int[] storedPixel = {3, 0, 4, 1, 5, 2};
+    assertThat(decoder.decodeBands(file.array()).samples().values().toArray())
+        .isEqualTo(
+            IntStream.range(0, 6 * bands)
+                .mapToDouble(i -> 100 * (i % bands) + storedPixel[i / bands] - 2.5)
+                .toArray());
+    assertThat(ImageDecoder.header(file.array())).isEqualTo(new ImageInfo(3, 2, bands, 32));
+    assertThatThrownBy(() -> decoder.decode(file.array())).hasMessageContaining("mode unchanged");
+  }
+
+  @Test
+  void aJpegThatLacksOnlyItsEndMarkerIsWhole() throws IOException {
+    byte[] whole = encode(noise(), "jpeg");
+    assertThat(decoder.decode(Arrays.copyOf(whole, whole.length - 2)).data())
+        .isEqualTo(decoder.decode(whole).data());
+    for (int missing = 4; missing < 200; missing++) {
+      byte[] cut = Arrays.copyOf(whole, whole.length - missing);
+      assertThatThrownBy(() -> decoder.decode(cut)).hasMessageContaining("damaged");
+    }
+  }
+
+  @Test
+  void everyOutsideFileDecodesAsItsIndexSaysAndIsRefusedWhenHalved() throws IOException {
+    Path folder = OutsideData.path("image-forms");
+    ImageDecoder large = new ImageDecoder(10_000_000);
+    for (String line : Files.readAllLines(folder.resolve("INDEX.tsv"))) {
+      String[] fields = line.split("\t", -1);
+      // Only some JDKs decode arithmetic coding, and half an animation holds a whole frame.
+      if (fields[5].equals("ok") && !line.matches(".*(arithmetic|Landscape|dispose|multipage).*")) {
+        byte[] file = Files.readAllBytes(folder.resolve(fields[0]));
+        Pixels image = large.decode(file);
+        ImageInfo info = ImageDecoder.header(file);
+        assertThat(image.width() + "x" + image.height())
+            .as(line)
+            .isEqualTo(fields[3])
+            .isEqualTo(info.width() + "x" + info.height());
+        try {
+          // Where the second half is only metadata, the pixels are still all there.
+          assertThat(large.decode(Arrays.copyOf(file, file.length / 2)).data())
+              .as(line)
+              .isEqualTo(image.data());
+        } catch (BadInputException e) {
+          assertThat(e).hasMessageStartingWith("Cannot read the image");
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jpeg", "png", "bmp", "tiff", "gif"})
+  void aChangedHeaderIsReadOrRefusedAsBadInput(String format) throws IOException {
+    byte[] whole = encode(noise(), format);
+    Random random = new Random(3);
+    int refused = 0;
+    for (int i = 0; i < 150; i++) {
+      byte[] changed = whole.clone();
+      for (int changes = 0; changes < 3; changes++) {
+        changed[random.nextInt(random.nextBoolean() ? 40 : 400)] = (byte) random.nextInt();
+      }
+      try {
+        decoder.decode(changed);
+      } catch (BadInputException e) {
+        refused++;
+      }
+    }
+    assertThat(refused).isPositive();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"heicmif1, HEIC", "avifmif1, AVIF", "mif1....avif, AVIF"})
+  void formatsOfPhonesAreNamedInTheirRefusal(String brands, String name) {
+    byte[] file = ("....ftyp" + brands).getBytes(StandardCharsets.US_ASCII);
+    assertThatThrownBy(() -> decoder.decode(file)).hasMessageContaining(name + " files are not");
   }
 
   @Test
@@ -108,6 +228,12 @@ class ImageDecoderTest {
     byte[] large = encode(new BufferedImage(2000, 1000, BufferedImage.TYPE_BYTE_BINARY), "png");
     assertThatThrownBy(() -> decoder.decode(large))
         .hasMessageContainingAll("2000 x 1000", "maxPixels");
+  }
+
+  private static BufferedImage noise() {
+    BufferedImage noise = new BufferedImage(64, 64, BufferedImage.TYPE_3BYTE_BGR);
+    new Random(1).nextBytes(((DataBufferByte) noise.getRaster().getDataBuffer()).getData());
+    return noise;
   }
 
   private static double[] rgb(Pixels image) {
