@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-mllib_2.13</artifactId>
+      <artifactId>spark-mllib_${scala.binary.version}</artifactId>
     </dependency>
     <dependency>
       <groupId>io.convoy</groupId>
@@ -28,4 +28,8 @@
       <type>test-jar</type>
     </dependency>
   </dependencies>
+
+  <build>
+    <directory>${project.basedir}/${spark.target}</directory>
+  </build>
 </project>

@@ -1,14 +1,17 @@
 package io.convoy.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.convoy.spark.Model;
 import io.convoy.spark.Preprocess;
 import io.convoy.testing.OnnxBuilder;
+import io.convoy.testing.OutsideData;
 import java.awt.Color;
 import java.awt.image.BufferedImage;
 import java.awt.image.Raster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,7 @@ import javax.imageio.ImageIO;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,5 +75,33 @@ class NetworksTest {
     }
     Raster large = ImageIO.read(folder.resolve("large/red.png.png").toFile()).getRaster();
     assertThat(List.of(large.getWidth(), large.getSample(400, 400, 0))).containsExactly(448, 76);
+  }
+
+  @Tag("slow")
+  @Test
+  void resNetEmbeddingsTellFlowersApart() throws IOException {
+    Path resnet = Path.of(System.getProperty("convoy.test.models"), "resnet18_pretrained.onnx");
+    assumeTrue(Files.exists(resnet), "No exported models");
+    String features = "/layer4/layer4.1/act2/Relu_output_0";
+    assertThat(flowerAccuracy(Model.load(resnet.toString()).withOutput(features)))
+        .isGreaterThan(0.7);
+  }
+
+  /** Guessing would get a fifth of them. */
+  @Test
+  void shuffleNetEmbeddingsTellFlowersApart() throws IOException {
+    Path shufflenet = OutsideData.path("models/shufflenet-v2-12-int8.onnx");
+    assertThat(flowerAccuracy(Model.load(shufflenet.toString()))).isGreaterThan(0.5);
+  }
+
+  private static double flowerAccuracy(Model features) throws IOException {
+    String flowers = OutsideData.path("photos").toString();
+    try (SparkSession spark = LocalSpark.local()) {
+      double accuracy =
+          TrainClassifier.heldOutAccuracy(
+              Examples.photos(spark, flowers), features.withPreprocess(Preprocess.IMAGENET));
+      System.out.println("Held-out accuracy: " + accuracy);
+      return accuracy;
+    }
   }
 }

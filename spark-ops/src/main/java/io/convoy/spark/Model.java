@@ -4,6 +4,7 @@ import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Precision;
 import io.convoy.options.Json;
+import io.convoy.spark.ml.ParamText;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,13 +30,28 @@ public final class Model implements Serializable {
           functions.lit("options"),
           options.column());
     }
+
+    ParamText.Layer text() {
+      return new ParamText.Layer(function, weights.text(), options.values());
+    }
+
+    static Layer ofText(ParamText.Layer text) {
+      return new Layer(
+          text.function(), Weights.ofText(text.weights()), new OptionMap(text.options()));
+    }
   }
 
-  /** Makes the SQL function's argument. */
-  private interface Source extends Supplier<Column>, Serializable {}
+  private interface Lazy<T> extends Supplier<T>, Serializable {}
+
+  /** The network as the SQL function's argument, and as an ML stage's parameter. */
+  private record Source(Lazy<Column> column, Lazy<String> text) implements Serializable {}
 
   private final Source source;
   private final OptionMap settings;
+
+  private Model(Lazy<Column> column, Lazy<String> text) {
+    this(new Source(column, text), OptionMap.EMPTY);
+  }
 
   private Model(Source source, OptionMap settings) {
     this.source = source;
@@ -44,13 +60,13 @@ public final class Model implements Serializable {
 
   /** An ONNX file on any Hadoop file system. It is read when a query is analysed. */
   public static Model load(String path) {
-    return new Model(() -> functions.lit(path), OptionMap.EMPTY);
+    return new Model(() -> functions.lit(path), () -> path);
   }
 
   /** The bytes of an ONNX file. */
   public static Model of(byte[] onnx) {
     byte[] copy = onnx.clone();
-    return new Model(() -> functions.lit(copy), OptionMap.EMPTY);
+    return new Model(() -> functions.lit(copy), () -> ParamText.ofContent(copy));
   }
 
   public static Builder builder() {
@@ -91,8 +107,21 @@ public final class Model implements Serializable {
     return with("on_error", onError);
   }
 
+  static Model ofText(String text, OptionMap settings) {
+    Model model =
+        ParamText.layers(text)
+            .map(layers -> stack(layers.stream().map(Layer::ofText).toList()))
+            .or(() -> ParamText.content(text).map(Model::of))
+            .orElseGet(() -> load(text));
+    return new Model(model.source, settings);
+  }
+
+  String text() {
+    return source.text.get();
+  }
+
   Column column() {
-    return source.get();
+    return source.column.get();
   }
 
   OptionMap settings() {
@@ -101,6 +130,12 @@ public final class Model implements Serializable {
 
   private Model with(String name, Object value) {
     return new Model(source, settings.with(name, value));
+  }
+
+  private static Model stack(List<Layer> layers) {
+    return new Model(
+        () -> functions.array(layers.stream().map(Layer::column).toArray(Column[]::new)),
+        () -> ParamText.ofLayers(layers.stream().map(Layer::text).toList()));
   }
 
   /** Stacks layers, each of which takes the result of the one before. */
@@ -123,10 +158,7 @@ public final class Model implements Serializable {
 
     public Model build() {
       require(!layers.isEmpty(), "Invalid model: it has no layers");
-      List<Layer> stack = List.copyOf(layers);
-      return new Model(
-          () -> functions.array(stack.stream().map(Layer::column).toArray(Column[]::new)),
-          OptionMap.EMPTY);
+      return stack(List.copyOf(layers));
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.convoy.spark;
 
 import static io.convoy.tensor.Checks.require;
+import static java.util.Objects.requireNonNull;
 
+import io.convoy.spark.ml.ParamText;
 import io.convoy.tensor.Npy;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
@@ -62,6 +64,15 @@ public final class Weights implements Serializable {
   /** From a {@code .npy} file on any Hadoop file system, read when the query is analysed. */
   public static Weights load(String path) {
     return new Weights(null, path);
+  }
+
+  static Weights ofText(String text) {
+    return ParamText.content(text).map(npy -> new Weights(npy, null)).orElseGet(() -> load(text));
+  }
+
+  /** As an ML stage's parameter. */
+  String text() {
+    return npy == null ? requireNonNull(path) : ParamText.ofContent(npy);
   }
 
   Column column() {
