@@ -1,6 +1,9 @@
 package io.convoy.spark;
 
+import io.convoy.spark.files.ImageSource;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.functions;
 
 /**
@@ -53,6 +56,42 @@ public final class Convoy {
   public static Column predict(Column input, Model model) {
     return functions.call_function(
         "convoy_predict", input, model.column(), model.settings().column());
+  }
+
+  /** The bytes of a PNG file, from Spark's image struct or from another file's bytes. */
+  public static Column encode(Column image) {
+    return encode(image, EncodeOptions.PNG);
+  }
+
+  public static Column encode(Column image, EncodeOptions options) {
+    return functions.call_function("convoy_encode", image, options.settings().column());
+  }
+
+  /**
+   * Describes a file as {@code struct<format, height, width, channels, bits, error>}. It is decoded
+   * in full, so {@code error} is null only if it is whole.
+   */
+  public static Column imageInfo(Column file) {
+    return functions.call_function("convoy_image_info", file);
+  }
+
+  /** Like {@link #imageInfo}, but from the header alone, which is quick and misses later damage. */
+  public static Column imageHeader(Column file) {
+    return functions.call_function(
+        "convoy_image_info", file, OptionMap.EMPTY.with("check", "header").column());
+  }
+
+  /**
+   * Writes each row's one binary column to the file that its {@code relative_path} names. If a file
+   * exists, it fails and writes nothing.
+   */
+  public static void writeImages(Dataset<?> rows, String folder) {
+    writeImages(rows, folder, SaveMode.ErrorIfExists);
+  }
+
+  /** {@code Overwrite} replaces files of the same name, and {@code Ignore} keeps them. */
+  public static void writeImages(Dataset<?> rows, String folder, SaveMode mode) {
+    rows.write().format(ImageSource.NAME).mode(mode).save(folder);
   }
 
   /** The {@code k} highest scores, as {@code array<struct<index, label, score>>}. */

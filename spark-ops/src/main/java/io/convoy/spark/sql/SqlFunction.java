@@ -5,8 +5,10 @@ import static io.convoy.tensor.Checks.require;
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
 import io.convoy.spark.plan.ConvoyCall;
+import io.convoy.spark.plan.Seqs;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
@@ -27,6 +29,8 @@ enum SqlFunction {
   PREDICT(
       "input, model",
       "Runs an ONNX model, given by its path or its bytes, on an image or a tensor."),
+  ENCODE("image", "Turns an image into the bytes of a PNG or JPEG file."),
+  IMAGE_INFO("file", "An image file's format, size, channels and bits, or why it is unreadable."),
   TOP_K("scores, k", "The k highest scores, each with its index and label."),
   MODEL_INFO("model", "The names and shapes of an ONNX model's tensors.");
 
@@ -72,14 +76,16 @@ enum SqlFunction {
           constants.options(arguments.size() > required ? arguments.get(required) : null),
           constants);
     } catch (IllegalArgumentException e) {
+      String message = sqlName() + ": " + e.getMessage();
       throw SqlFunction.<RuntimeException>unchecked(
           new AnalysisException(
-              sqlName() + ": " + e.getMessage(),
+              message,
               Option.empty(),
               Option.empty(),
               Option.apply(e),
-              Option.empty(),
-              scala.collection.immutable.Map$.MODULE$.empty(),
+              // PySpark needs an error class. This one's template is just the message.
+              Option.apply("_LEGACY_ERROR_USER_RAISED_EXCEPTION"),
+              Seqs.mapOf(Map.of("errorMessage", message)),
               new QueryContext[0]));
     }
   }
@@ -94,6 +100,8 @@ enum SqlFunction {
       case QUANTIZE -> call.get().toLayer(Layers.quantize(options));
       case DEQUANTIZE -> call.get().toLayer(Layers.dequantize(options));
       case PREDICT -> Predict.bind(call.get(), arguments.get(1), options);
+      case ENCODE -> Encode.of(arguments.get(0), options);
+      case IMAGE_INFO -> DescribeImage.of(arguments.get(0), options);
       case TOP_K -> TopK.of(arguments, options);
       case MODEL_INFO -> {
         options.rejectUnknown();
