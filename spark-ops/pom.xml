@@ -71,14 +71,6 @@
                   <shadedPattern>io.convoy.shaded.gson</shadedPattern>
                 </relocation>
                 <relocation>
-                  <pattern>com.drew</pattern>
-                  <shadedPattern>io.convoy.shaded.drew</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.adobe</pattern>
-                  <shadedPattern>io.convoy.shaded.adobe</shadedPattern>
-                </relocation>
-                <relocation>
                   <pattern>com.twelvemonkeys</pattern>
                   <shadedPattern>io.convoy.shaded.twelvemonkeys</shadedPattern>
                 </relocation>

@@ -14,18 +14,12 @@ import org.apache.spark.api.plugin.SparkPlugin;
  * OpenCL; an executor opens its device when a task first needs it.
  */
 public final class ConvoyPlugin implements SparkPlugin {
-  private static final String EXTENSIONS = "spark.sql.extensions";
-
   @Override
   public DriverPlugin driverPlugin() {
     return new DriverPlugin() {
       @Override
       public Map<String, String> init(SparkContext spark, PluginContext context) {
-        String others = spark.conf().get(EXTENSIONS, "");
-        String own = ConvoyExtensions.class.getName();
-        if (!others.contains(own)) {
-          spark.conf().set(EXTENSIONS, others.isBlank() ? own : others + "," + own);
-        }
+        ConvoyExtensions.listIn(spark.conf());
         return ExecutorEngine.startupFiles(spark);
       }
     };

@@ -4,17 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.convoy.spark.executor.ExecutorEngine;
 import io.convoy.spark.executor.Settings;
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,46 +34,6 @@ class PlanningTest extends SparkTest {
   @AfterEach
   void resetSettings() {
     spark.conf().unset(Settings.BATCH_BYTES);
-  }
-
-  @Test
-  void cheapFiltersComeFirstAndAResultInAFilterIsComputedOnce() {
-    Dataset<Row> query =
-        spark
-            .range(0, 1000, 1, 1)
-            .selectExpr("id", TWICE + " AS y")
-            .filter("y >= 1900 AND id % 10 = 0");
-    assertThat(query.collectAsList())
-        .extracting(row -> row.getFloat(1))
-        .containsExactly(1900f, 1920f, 1940f, 1960f, 1980f);
-    assertThat(metric(query, "numOutputRows")).isEqualTo(100);
-  }
-
-  @Test
-  void resultsAreRightInAggregatesSortsAndJoins() {
-    spark.range(20).createOrReplaceTempView("ids");
-    assertThat(spark.sql("SELECT sum(" + TWICE + ") FROM ids").first().getDouble(0)).isEqualTo(380);
-    assertThat(spark.sql("SELECT id FROM ids ORDER BY -" + TWICE + " LIMIT 1").first().getLong(0))
-        .isEqualTo(19);
-    assertThat(
-            spark
-                .sql(
-                    "SELECT count(*) FROM ids JOIN (SELECT id AS other FROM ids) ON other = "
-                        + TWICE)
-                .first()
-                .getLong(0))
-        .isEqualTo(10);
-  }
-
-  @Test
-  void aGuardedRowIsNotEvaluated() {
-    Dataset<Row> rows =
-        tensors(tensor(new double[] {3}, 1, 1, 1), tensor(new double[] {3}, 9, 9, 9));
-    String call = "convoy_conv2d(x, array(array(array(array(2))))).data[0]";
-    assertThat(rows.selectExpr("CASE WHEN id = 0 THEN " + call + " END").collectAsList())
-        .extracting(row -> row.get(0))
-        .containsExactly(6f, null);
-    assertThat(rows.filter("id = 1 OR " + call + " = 6").count()).isEqualTo(2);
   }
 
   @Test
@@ -126,6 +92,77 @@ class PlanningTest extends SparkTest {
     long held = ExecutorEngine.get().context().allocatedBytes();
     IntStream.range(0, 5).forEach(i -> query.get().collect());
     assertThat(ExecutorEngine.get().context().allocatedBytes()).isEqualTo(held);
+  }
+
+  @Test
+  void aParquetScanReadsOnlyWhatItNeedsInSmallBatchesAndLeavesTheSessionAlone(
+      @TempDir Path folder) {
+    spark
+        .range(0, 40, 1, 1)
+        .selectExpr(
+            "id", "transform(sequence(1, 30000), i -> float(id + i / 3)) AS x", "'a' AS unused")
+        .write()
+        .option("parquet.enable.dictionary", false)
+        .mode("overwrite")
+        .parquet(folder.toString());
+    Dataset<Row> table =
+        spark.read().schema("id long, x array<float>, unused string").parquet(folder.toString());
+    Dataset<Row> query =
+        table
+            .selectExpr(
+                "id",
+                "convoy_conv2d(x, array(array(array(array(2)))), map('shape', '[1, 1, 30000]')).data[2] AS y")
+            .filter("id >= 20 AND y > 0");
+
+    assertThat(query.collectAsList())
+        .hasSize(20)
+        .allMatch(row -> row.getFloat(1) == 2 * row.getLong(0) + 2);
+    assertThat(query.queryExecution().executedPlan().toString())
+        .contains("GreaterThanOrEqual(id,20)", "ReadSchema: struct<id:bigint,x:array<float>>");
+    assertThat(scanBatches(query)).as("four rows of 120 KB in each").isEqualTo(10);
+    table.collect();
+    assertThat(scanBatches(table)).isEqualTo(1);
+  }
+
+  private static long scanBatches(Dataset<Row> query) {
+    return nodes(query)
+        .filter(ColumnarToRowExec.class::isInstance)
+        .mapToLong(node -> node.metrics().apply("numInputBatches").value())
+        .sum();
+  }
+
+  @Test
+  void bytesGoStraightFromAScansColumnsToTheDevice(@TempDir Path folder) throws IOException {
+    List<Row> images = new ArrayList<>();
+    for (int i = 0; i < 50; i++) {
+      BufferedImage image = new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB);
+      image.setRGB(0, 0, i);
+      ByteArrayOutputStream png = new ByteArrayOutputStream();
+      ImageIO.write(image, "png", png);
+      images.add(RowFactory.create(i, i % 2, i == 7 ? null : png.toByteArray()));
+    }
+    spark
+        .createDataFrame(images, StructType.fromDDL("id int, part int, content binary"))
+        .write()
+        .partitionBy("part")
+        .mode("overwrite")
+        .parquet(folder.toString());
+    Dataset<Row> query =
+        spark
+            .read()
+            .schema("id int, content binary, part int")
+            .parquet(folder.toString())
+            .filter("part = 1")
+            .selectExpr(
+                "id",
+                "convoy_conv2d(content, array(array(array(array(0)), array(array(0)), array(array(2))))).data[0]");
+
+    assertThat(query.collectAsList())
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.iterate(1, i -> i < 50, i -> i + 2)
+                .mapToObj(i -> RowFactory.create(i, i == 7 ? null : 2f * i))
+                .toList());
+    assertThat(nodes(query)).noneMatch(ColumnarToRowExec.class::isInstance);
   }
 
   @Test

@@ -81,10 +81,16 @@ abstract class SparkTest {
   }
 
   static List<ConvoyExec> operators(Dataset<Row> query) {
-    return below(query.queryExecution().executedPlan())
+    return nodes(query)
         .filter(ConvoyExec.class::isInstance)
         .map(ConvoyExec.class::cast)
+        .distinct()
         .toList();
+  }
+
+  /** A query's operators, from the top down, with those of its stages and subqueries. */
+  static Stream<SparkPlan> nodes(Dataset<Row> query) {
+    return below(query.queryExecution().executedPlan());
   }
 
   private static Stream<SparkPlan> below(SparkPlan plan) {
@@ -93,7 +99,10 @@ abstract class SparkTest {
             ? List.of(adaptive.executedPlan())
             : plan instanceof QueryStageExec stage
                 ? List.of(stage.plan())
-                : Seqs.toList(plan.children());
+                : Stream.concat(
+                        Seqs.toList(plan.children()).stream(),
+                        Seqs.toList(plan.subqueries()).stream())
+                    .toList();
     return Stream.concat(Stream.of(plan), children.stream().flatMap(SparkTest::below));
   }
 }

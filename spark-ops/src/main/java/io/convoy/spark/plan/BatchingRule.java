@@ -1,149 +1,157 @@
 package io.convoy.spark.plan;
 
+import static io.convoy.spark.plan.Expressions.TRUE;
+
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.ConditionalExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.catalyst.expressions.TryEval;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.optimizer.CollapseProject;
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
+import org.apache.spark.sql.catalyst.optimizer.RemoveNoopOperators;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.FilterExec;
-import org.apache.spark.sql.execution.ProjectExec;
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.Metadata;
-import scala.Option;
 
 /**
- * Moves Convoy's calls out of projections and filters, into {@link ConvoyExec} nodes below them.
+ * Moves calls out of the nodes that use them, into {@link ConvoyBatch} nodes. It must be the
+ * optimiser's last rule, because Spark pushes nothing through a node that it does not know.
  */
-public final class BatchingRule extends Rule<SparkPlan> {
+public final class BatchingRule extends Rule<LogicalPlan> {
+  /** Nodes whose expressions read the rows of their one child. */
+  private static final List<Class<?>> READING =
+      List.of(
+          Aggregate.class,
+          BaseEvalPython.class,
+          Expand.class,
+          Generate.class,
+          Project.class,
+          RebalancePartitions.class,
+          RepartitionByExpression.class,
+          Sort.class,
+          Window.class);
+
   @Override
-  public SparkPlan apply(SparkPlan plan) {
-    // A projection and its filter are taken together, so that a call in both runs once.
-    SparkPlan below = plan instanceof ProjectExec project ? project.child() : plan;
-    List<Expression> conditions =
-        below instanceof FilterExec filter ? conjuncts(filter.condition()) : List.of();
-    List<?> named =
-        plan instanceof ProjectExec project
-            ? Seqs.toList(project.projectList())
-            : Seqs.toList(plan.output());
-    List<Expression> columns = named.stream().map(Expression.class::cast).toList();
-    if (Stream.concat(conditions.stream(), columns.stream())
-        .allMatch(expression -> firstCall(expression).isEmpty())) {
-      return plan.mapChildren(this::apply);
+  public LogicalPlan apply(LogicalPlan root) {
+    // A subquery is optimised on its own first, and again within its query.
+    if (root instanceof Subquery) {
+      return root;
     }
-    SparkPlan lifted =
-        lift(
-            conditions,
-            columns,
-            apply(below instanceof FilterExec filter ? filter.child() : below));
-    lifted.copyTagsFrom(plan);
-    return lifted;
-  }
-
-  private static SparkPlan lift(
-      List<Expression> conditions, List<Expression> columns, SparkPlan source) {
-    // Conditions without a call go first, which spares the device the rows that they drop.
-    List<Expression> pending = new ArrayList<>(conditions);
-    if (pending.stream().allMatch(Expression::deterministic)) {
-      pending.sort(
-          Comparator.comparing(condition -> condition.exists(ConvoyCall.class::isInstance)));
+    LogicalPlan plan = inSubqueries(root);
+    if (!plan.exists(node -> !(node instanceof ConvoyBatch) && !Plans.calls(node).isEmpty())) {
+      return plan;
     }
-    pending.addAll(columns);
-    SparkPlan plan = source;
-    while (pending.size() > columns.size()) {
-      plan = compute(pending, 0, plan);
-      plan = new FilterExec(pending.remove(0), plan);
+    plan = FilterPlacement.apply(JoinConditions.place(splitAggregates(plan)));
+    plan = lift(LimitPlacement.apply(plan));
+    return ParquetBatches.apply(RepeatedReads.apply(tidy(plan)));
+  }
+
+  private static LogicalPlan tidy(LogicalPlan plan) {
+    return RemoveNoopOperators.apply(CollapseProject.apply(ColumnPruning.apply(plan)));
+  }
+
+  private LogicalPlan inSubqueries(LogicalPlan node) {
+    return Plans.mapExpressions(node.mapChildren(this::inSubqueries), this::inSubqueries);
+  }
+
+  private Expression inSubqueries(Expression expression) {
+    if (expression instanceof SubqueryExpression subquery) {
+      LogicalPlan batched = apply(subquery.plan());
+      return batched.fastEquals(subquery.plan()) ? subquery : subquery.withNewPlan(batched);
     }
-    for (int i = 0; i < pending.size(); i++) {
-      plan = compute(pending, i, plan);
+    return expression.mapChildren(this::inSubqueries);
+  }
+
+  private static LogicalPlan lift(LogicalPlan original) {
+    LogicalPlan node = original.mapChildren(BatchingRule::lift);
+    LogicalPlan lifted = node;
+    if (Plans.calls(node).isEmpty()) {
+      return node;
+    } else if (node instanceof Filter filter) {
+      lifted = liftConditions(filter);
+    } else if (node instanceof Join join) {
+      lifted = JoinConditions.lift(join);
+    } else if (READING.stream().anyMatch(type -> type.isInstance(node))) {
+      Lifter lifter = new Lifter(Plans.child(node, 0));
+      lifted = Plans.mapExpressions(node, expression -> lifter.lift(expression, TRUE));
+      lifted = Plans.withChild(lifted, 0, lifter.plan());
     }
-    return project(pending, plan);
+    return Plans.selectAs(node, List.of(), lifted);
   }
 
-  /** Adds a node for each call in one pending expression, and has all of them use its result. */
-  private static SparkPlan compute(List<Expression> pending, int index, SparkPlan source) {
-    SparkPlan plan = source;
-    for (Optional<ConvoyCall> next = firstCall(pending.get(index));
-        next.isPresent();
-        next = firstCall(pending.get(index))) {
-      ConvoyCall call = next.get();
-      Attribute result = named(call, "result").toAttribute();
-      pending.replaceAll(expression -> replace(expression, call, result));
-      List<Attribute> kept =
-          Seqs.toList(plan.output()).stream()
-              .filter(
-                  column ->
-                      pending.stream()
-                          .anyMatch(expression -> expression.references().contains(column)))
-              .toList();
-      plan = batch(call.fused(), kept, result, plan);
+  /** Each call sees only the rows that passed the conditions before it, and the cheap ones. */
+  private static LogicalPlan liftConditions(Filter filter) {
+    List<Expression> conditions = new ArrayList<>(Expressions.conjuncts(filter.condition()));
+    if (filter.condition().deterministic()) {
+      conditions.sort(Comparator.comparing(Expressions::hasCall));
     }
-    return plan;
-  }
-
-  private static SparkPlan batch(
-      ConvoyCall call, List<Attribute> kept, Attribute result, SparkPlan source) {
-    NamedExpression input =
-        call.child() instanceof Attribute column ? column : named(call.child(), "input");
-    Set<Expression> needed = new LinkedHashSet<>(kept);
-    needed.add((Expression) input);
-    // The input may itself hold calls that could not be joined with this one.
-    SparkPlan feed = lift(List.of(), List.copyOf(needed), source);
-    return new ConvoyExec(call.over(input.toAttribute()), Seqs.of(kept), result, feed);
-  }
-
-  /** The outermost call that every row reaches. One behind a condition must not run unasked. */
-  private static Optional<ConvoyCall> firstCall(Expression expression) {
-    if (expression instanceof ConvoyCall call) {
-      return Optional.of(call);
+    LogicalPlan plan = filter.child();
+    List<Expression> ready = new ArrayList<>();
+    for (Expression condition : conditions) {
+      if (Expressions.hasCall(condition)) {
+        Lifter lifter = new Lifter(Plans.filter(ready, plan));
+        ready = new ArrayList<>(List.of(lifter.lift(condition, TRUE)));
+        plan = lifter.plan();
+      } else {
+        ready.add(condition);
+      }
     }
-    List<Expression> reached = Seqs.toList(expression.children());
-    if (expression instanceof ConditionalExpression conditional) {
-      reached = Seqs.toList(conditional.alwaysEvaluatedInputs());
-    } else if (expression instanceof And || expression instanceof Or) {
-      reached = reached.subList(0, 1);
-    } else if (expression instanceof LambdaFunction || expression instanceof TryEval) {
-      reached = List.of();
+    return Plans.filter(ready, plan);
+  }
+
+  /** Moves calls on a group's key or its aggregates into a projection after the aggregation. */
+  private static LogicalPlan splitAggregates(LogicalPlan original) {
+    LogicalPlan node = original.mapChildren(BatchingRule::splitAggregates);
+    if (!(node instanceof Aggregate aggregate) || Plans.calls(node).isEmpty()) {
+      return node;
     }
-    return reached.stream().map(BatchingRule::firstCall).flatMap(Optional::stream).findFirst();
+    List<Expression> keys = Seqs.toList(aggregate.groupingExpressions());
+    Predicate<Expression> grouped =
+        part ->
+            part instanceof AggregateExpression
+                || part instanceof Attribute
+                || keys.stream().anyMatch(part::semanticEquals);
+    List<NamedExpression> inner = new ArrayList<>();
+    List<NamedExpression> outer = new ArrayList<>();
+    for (NamedExpression column : Seqs.toList(aggregate.aggregateExpressions())) {
+      outer.add(
+          column instanceof Alias alias
+              ? (Alias) alias.mapChildren(child -> extract(child, grouped, inner))
+              : (Attribute) extract((Attribute) column, grouped, inner));
+    }
+    return outer.stream().anyMatch(column -> Expressions.hasCall((Expression) column))
+        ? new Project(Seqs.of(outer), Plans.withArgument(node, 1, Seqs.of(inner)))
+        : node;
   }
 
-  @SuppressWarnings("ReferenceEquality") // A call on random input equals only itself.
-  private static Expression replace(Expression expression, ConvoyCall call, Attribute result) {
-    return expression == call || expression.semanticEquals(call)
-        ? result
-        : expression.mapChildren(child -> replace(child, call, result));
-  }
-
-  private static List<Expression> conjuncts(Expression condition) {
-    return condition instanceof And and
-        ? Stream.concat(conjuncts(and.left()).stream(), conjuncts(and.right()).stream()).toList()
-        : List.of(condition);
-  }
-
-  private static SparkPlan project(List<Expression> columns, SparkPlan child) {
-    return new ProjectExec(
-        Seqs.of(columns.stream().map(NamedExpression.class::cast).toList()), child);
-  }
-
-  private static Alias named(Expression expression, String name) {
-    return new Alias(
-        expression,
-        "convoy_" + name,
-        NamedExpression.newExprId(),
-        Seqs.of(List.of()),
-        Option.<Metadata>empty(),
-        Seqs.of(List.of()));
+  private static Expression extract(
+      Expression expression, Predicate<Expression> wanted, List<NamedExpression> columns) {
+    if (!wanted.test(expression)) {
+      return expression.mapChildren(child -> extract(child, wanted, columns));
+    }
+    for (NamedExpression column : columns) {
+      if (Expressions.inline(column.toAttribute(), columns).semanticEquals(expression)) {
+        return column.toAttribute();
+      }
+    }
+    columns.add(Expressions.column(expression, "group"));
+    return columns.get(columns.size() - 1).toAttribute();
   }
 }

@@ -14,10 +14,11 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
-import scala.reflect.ClassTag;
 
 /** Computes one call in batches. It gives each row's kept columns and its result, in order. */
 public final class ConvoyExec extends SparkPlan {
@@ -38,6 +39,10 @@ public final class ConvoyExec extends SparkPlan {
     this.child = child;
   }
 
+  boolean readsBytes() {
+    return call.child().dataType() instanceof BinaryType;
+  }
+
   @Override
   public RDD<InternalRow> doExecute() {
     // Locals, so that the task does not capture this plan.
@@ -51,7 +56,7 @@ public final class ConvoyExec extends SparkPlan {
     BatchingIterator.Job job =
         new BatchingIterator.Job(
             call.program(), inputAt, call.child().dataType(), Settings.ofSession(), batchMetrics());
-    return JavaRDD.fromRDD(child.execute(), ClassTag.apply(InternalRow.class))
+    return childRows()
         .<InternalRow>mapPartitions(
             rows ->
                 BatchingIterator.forTask(job, rows, UnsafeProjection.create(keptColumns, columns)),
@@ -124,6 +129,12 @@ public final class ConvoyExec extends SparkPlan {
   @Override
   public int hashCode() {
     return fields().hashCode();
+  }
+
+  private JavaRDD<InternalRow> childRows() {
+    return child.supportsRowBased()
+        ? child.execute().toJavaRDD()
+        : child.executeColumnar().toJavaRDD().flatMap(ColumnarBatch::rowIterator);
   }
 
   /** The constructor's arguments, from which Catalyst makes copies. */

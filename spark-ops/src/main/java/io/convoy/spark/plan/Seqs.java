@@ -23,6 +23,10 @@ public final class Seqs {
     return List.copyOf(JavaConverters.seqAsJavaList(items));
   }
 
+  public static <K, V> Map<K, V> toMap(scala.collection.Map<K, V> entries) {
+    return JavaConverters.mapAsJavaMap(entries);
+  }
+
   public static <K, V> scala.collection.immutable.Map<K, V> mapOf(Map<K, V> entries) {
     scala.collection.immutable.Map<K, V> map = Map$.MODULE$.empty();
     for (Map.Entry<K, V> entry : entries.entrySet()) {
