@@ -1,285 +1,275 @@
 package io.convoy.engine;
 
-import static io.convoy.kernels.Ints.roundUp;
-import static io.convoy.tensor.Checks.require;
-import static java.util.Objects.requireNonNull;
-
-import io.convoy.graph.Graph;
-import io.convoy.runtime.Context;
-import io.convoy.runtime.DeviceBuffer;
-import io.convoy.runtime.Lease;
-import io.convoy.runtime.Queue;
-import io.convoy.runtime.Region;
-import io.convoy.tensor.BadInputException;
+import io.convoy.graph.Pipeline;
+import io.convoy.graph.RowFormat;
+import io.convoy.image.Pixels;
+import io.convoy.runtime.Device;
 import io.convoy.tensor.TensorType;
-import io.convoy.tuning.Trial;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.OptionalInt;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows on their way through a graph, in any mixture of sizes. One thread uses a batch: it adds
+ * Rows on their way through a pipeline, in any mixture of sizes. One thread uses a batch: it adds
  * rows, starts them, is free while the device works, reads the results, and clears it for reuse.
  */
 public final class Batch implements AutoCloseable {
-  /** The most bytes in one row's inputs or results. Keep a whole batch below this too. */
+  /** The most bytes in one row's inputs or results. */
   public static final int MAX_BYTES = 1_000_000_000;
 
-  /** One of a row's results: little-endian and row-major, valid until the batch is cleared. */
-  public record Result(TensorType type, ByteBuffer data) {}
+  private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-  /** The rows of one format. Each of their results lies together. */
-  private static final class Group {
-    final List<TensorType> results;
-    final List<int[]> starts = new ArrayList<>();
-    final int[] resultsAt;
-    int firstStart;
-
-    Group(List<TensorType> results) {
-      this.results = results;
-      resultsAt = new int[results.size()];
+  /** One of a row's results, little-endian and row-major. An image has blue first. */
+  public record Result(RowFormat format, ByteBuffer data) {
+    /** For a result that is a tensor. */
+    public TensorType type() {
+      return ((RowFormat.OfTensor) format).type();
     }
   }
 
-  private record Member(Group group, int position) {}
+  /** Nanoseconds spent on decoding and staging, on copies, and on waiting for kernels. */
+  public record Timing(long host, long transfer, long device) {
+    static final Timing NONE = new Timing(0, 0, 0);
 
-  private final Queue queue;
-  private final Context context;
-  private final PreparedModel model;
+    Timing plus(Timing other) {
+      return new Timing(host + other.host, transfer + other.transfer, device + other.device);
+    }
+  }
+
+  private final Dispatcher dispatcher;
+  private final Flight.Setting setting;
+  private final Allowance.Share share;
   private final Runnable release;
-  private final Map<List<RowFormat>, Group> groups = new LinkedHashMap<>();
-  private final List<Member> members = new ArrayList<>();
-  private final List<Lease<DeviceBuffer>> borrowed = new ArrayList<>();
-  private @Nullable Staging staging;
-
-  private @Nullable DeviceBuffer pendingResults;
-  private @Nullable DeviceBuffer scratch;
-  private @Nullable Runnable work;
-  private int resultBytes;
-  private long bytes;
+  private final List<StagedRow> rows = new ArrayList<>();
+  private final Map<Boolean, Reruns> rerunsByWidth = new HashMap<>();
+  private Lanes.@Nullable Ticket<Timing> ticket;
+  private Timing flown = Timing.NONE;
+  private long hostNanos;
+  private long hostBytes;
+  private long deviceBytes;
+  private long lastHostBytes;
+  private long lastDeviceBytes;
   private boolean closed;
 
-  Batch(Queue queue, PreparedModel model, Runnable release) {
-    this.queue = queue;
-    this.model = model;
+  Batch(Dispatcher dispatcher, PreparedModel model, boolean widened, Runnable release) {
+    this.dispatcher = dispatcher;
     this.release = release;
-    context = queue.context();
+    setting =
+        new Flight.Setting(dispatcher.context(), model, new Staging(dispatcher.context()), widened);
+    share = dispatcher.allowance().newShare();
   }
 
   /**
-   * Adds a row, and returns its number in this batch.
+   * Adds a row, and returns its number in this batch. If the budget of pinned memory is spent, a
+   * thread that holds none of it waits its turn.
    *
-   * @throws BadInputException if the graph cannot take the row, which leaves the batch as it was
+   * @throws BadInputException if the pipeline cannot take the row, which is then not added
    */
   public int add(List<RowPart> row) {
-    Graph graph = model.graph();
-    List<Staged> parts = row.stream().map(part -> Staged.of(part, graph)).toList();
-    List<RowFormat> formats = parts.stream().map(Staged::format).toList();
-    Group group =
-        groups.containsKey(formats) ? groups.get(formats) : new Group(model.resultsOf(formats));
-    long in = parts.stream().mapToLong(Staged::bytes).sum();
-    long out = group.results.stream().mapToLong(TensorType::bytes).sum();
-    require(
-        Math.max(in, out) <= MAX_BYTES,
-        "Cannot process a row of %s bytes with the result %s: each may hold up to %s bytes. Use smaller images, a larger stride or fewer filters",
-        in,
-        group.results,
-        MAX_BYTES);
-    int[] starts = stage(parts);
-    groups.put(formats, group);
-    members.add(new Member(group, group.starts.size()));
-    group.starts.add(starts);
-    bytes += in + out;
-    return members.size() - 1;
-  }
-
-  /** The size of the rows so far and of their results. */
-  public long bytes() {
-    return bytes;
-  }
-
-  /** Uploads the rows and sets the device to work. */
-  public void start() {
-    if (members.isEmpty()) {
-      return;
+    Pipeline pipeline = setting.model().pipeline();
+    share.growTo(hostBytes + Math.max(1, lastHostBytes));
+    long start = System.nanoTime();
+    try {
+      boolean decodes = !setting.context().target().isCpu();
+      List<Staged> parts = new ArrayList<>(row.size());
+      for (RowPart part : row) {
+        parts.add(
+            decodes
+                ? Staged.preferringDevice(part, pipeline.reading())
+                : Staged.onHost(part, pipeline.reading()));
+      }
+      return stage(parts);
+    } finally {
+      hostNanos += System.nanoTime() - start;
     }
-    int inputBytes = staging().used();
-    DeviceBuffer input = borrow(inputBytes);
-    queue.write(staging().slice(0, inputBytes), input.start());
-    ByteBuffer table = layOutGroups();
-    DeviceBuffer starts = borrow(table.remaining());
-    queue.write(table, starts.start());
-    DeviceBuffer results = borrow(resultBytes);
-    work =
-        () ->
-            groups.forEach(
-                (formats, group) ->
-                    model.withPlan(
-                        formats, queue, plan -> enqueue(plan, group, input, starts, results)));
-    work.run();
-    queue.flush();
-    pendingResults = results;
   }
 
   /**
-   * Times the device's part, by repeating it. Call it after {@link #start} and before any result.
+   * Whether one more row like the last would keep within {@code maxBytes} and the engine's budgets.
    */
+  public boolean hasRoom(long maxBytes) {
+    long total = hostBytes + lastHostBytes;
+    return total <= maxBytes
+        && share.canHold(total)
+        && deviceBytes + lastDeviceBytes <= dispatcher.rowBytes();
+  }
+
+  /** Whether the budget of pinned memory has room for such a row in another batch. */
+  public boolean leavesRoom() {
+    return dispatcher.allowance().hasFree(lastHostBytes);
+  }
+
+  /** Hands the rows to the device, and returns at once. */
+  public void start() {
+    long start = System.nanoTime();
+    List<StagedRow> waiting = waiting();
+    if (!waiting.isEmpty()) {
+      ticket = dispatcher.submit(setting, waiting);
+    }
+    hostNanos += System.nanoTime() - start;
+  }
+
+  /**
+   * A started row's results, valid until the next call. The first call waits for the device.
+   *
+   * @throws BadInputException if the row's file proves to be damaged
+   */
+  public List<Result> results(int index) {
+    if (ticket != null) {
+      flown = ticket.await();
+      ticket = null;
+    }
+    StagedRow row = rows.get(index);
+    if (row.flags == 0) {
+      return row.results;
+    }
+    // A file that the device gave up on leaves rubbish, whose overflow means nothing.
+    boolean widened = setting.widened() || row.flags == StagedRow.OVERFLOWED;
+    return rerunsByWidth
+        .computeIfAbsent(
+            widened, key -> new Reruns(helper(widened), setting.model().pipeline().reading()))
+        .results(rows.subList(index, rows.size()));
+  }
+
+  /** For the rows so far; the device's part counts once a result has been read. */
+  public Timing timing() {
+    return flown.plus(new Timing(hostNanos, 0, 0));
+  }
+
+  /** How many rows the device handed back, to be decoded on the host or computed in fp32. */
+  public int reruns() {
+    return (int) rows.stream().filter(row -> row.flags != 0).count();
+  }
+
+  public Device device() {
+    return setting.context().device();
+  }
+
+  /** Times the kernels for the rows so far, by repeating them. Call it before {@link #start}. */
   public double secondsOnDevice() {
-    return Trial.secondsPerCall(queue, requireNonNull(work), 0.1);
+    return dispatcher.secondsOnDevice(new Flight(setting, waiting()));
   }
 
-  /** A started row's results. The first call waits for the device. */
-  public List<Result> results(int row) {
-    if (pendingResults != null) {
-      staging().truncate(0);
-      queue.read(pendingResults.start(), staging().append(resultBytes));
-      returnDeviceMemory();
-    }
-    Member member = members.get(row);
-    List<Result> results = new ArrayList<>();
-    for (TensorType type : member.group.results) {
-      int size = (int) type.bytes();
-      results.add(
-          new Result(
-              type,
-              staging()
-                  .slice(member.group.resultsAt[results.size()] + member.position * size, size)));
-    }
-    return results;
+  /** How the first graph runs on tensors of these formats, which prepares it for them. */
+  public Engine.Summary summarize(List<RowFormat> inputs) {
+    return dispatcher.summarize(setting.model(), inputs);
   }
 
-  /** How rows of a format are run, which prepares the model for them. */
-  public Engine.Summary summarize(List<RowFormat> row) {
-    List<Engine.Summary> summary = new ArrayList<>();
-    model.withPlan(row, queue, plan -> summary.add(plan.summary()));
-    return summary.get(0);
-  }
-
+  /** Drops the rows, after any transfer of theirs that is under way. */
   public void clear() {
-    returnDeviceMemory();
-    staging().truncate(0);
-    groups.clear();
-    members.clear();
-    bytes = 0;
+    if (ticket != null) {
+      ticket.abandon();
+      ticket = null;
+    }
+    rerunsByWidth.values().forEach(Reruns::close);
+    rerunsByWidth.clear();
+    setting.staging().clear();
+    share.release();
+    rows.clear();
+    flown = Timing.NONE;
+    hostNanos = 0;
+    hostBytes = 0;
+    deviceBytes = 0;
   }
 
   @Override
   public void close() {
-    if (closed) {
-      return;
-    }
-    closed = true;
-    try {
-      queue.close();
-    } finally {
-      borrowed.forEach(Lease::close);
-      if (staging != null) {
-        staging.close();
-      }
+    if (!closed) {
+      closed = true;
+      clear();
+      share.close();
       release.run();
     }
   }
 
-  private int[] stage(List<Staged> parts) {
-    int[] starts = new int[parts.size()];
-    try {
-      for (int i = 0; i < starts.length; i++) {
-        starts[i] = staging().used();
-        parts.get(i).writer().accept(staging().append((int) parts.get(i).bytes()));
-      }
-    } catch (BadInputException e) {
-      staging().truncate(starts[0]);
-      throw e;
+  int stage(List<Staged> parts) {
+    List<RowFormat> formats = new ArrayList<>(parts.size());
+    long in = 0;
+    long decoding = 0;
+    for (Staged part : parts) {
+      formats.add(part.format());
+      in += part.bytes();
+      decoding += part.decodingBytes();
     }
-    return starts;
+    Route route = setting.model().routeOf(formats);
+    long out = route.resultBytes();
+    requireHoldable(in, out, route);
+    lastHostBytes = in + out;
+    lastDeviceBytes = route.deviceBytes() + decoding;
+    if (rows.isEmpty() && !share.canHold(lastHostBytes)) {
+      share.release(); // So that it may wait.
+    }
+    share.growTo(hostBytes + lastHostBytes);
+
+    rows.add(
+        lastDeviceBytes > dispatcher.rowBytes() ? inStrips(parts, route) : pinned(parts, route));
+    hostBytes += lastHostBytes;
+    deviceBytes += lastDeviceBytes;
+    return rows.size() - 1;
   }
 
-  /** Decides where each group's results go, and lists where its rows start, input by input. */
-  private ByteBuffer layOutGroups() {
-    int inputs = members.get(0).group.starts.get(0).length;
-    ByteBuffer table =
-        ByteBuffer.allocate(4 * inputs * members.size()).order(ByteOrder.LITTLE_ENDIAN);
-    resultBytes = 0;
-    for (Group group : groups.values()) {
-      group.firstStart = table.position() / 4;
-      IntStream.range(0, inputs)
-          .forEach(input -> group.starts.forEach(row -> table.putInt(row[input])));
-      for (int i = 0; i < group.resultsAt.length; i++) {
-        group.resultsAt[i] = resultBytes;
-        resultBytes =
-            Math.toIntExact(
-                roundUp(
-                    resultBytes + group.starts.size() * group.results.get(i).bytes(),
-                    Region.ALIGNMENT));
-      }
-    }
-    return table.flip();
-  }
-
-  private void enqueue(
-      Plan plan, Group group, DeviceBuffer input, DeviceBuffer starts, DeviceBuffer results) {
-    int rows = group.starts.size();
-    int atOnce = plan.rowsAtOnce(context.device(), rows);
-    Region arena = scratch(plan.arenaBytes(atOnce) + plan.workspaceBytes(atOnce)).start();
-    for (int done = 0; done < rows; done += atOnce) {
-      int first = done;
-      List<Integer> firstStarts =
-          IntStream.range(0, group.starts.get(0).length)
-              .mapToObj(i -> group.firstStart + i * rows + first)
-              .toList();
-      List<Region> outputs =
-          IntStream.range(0, group.resultsAt.length)
-              .mapToObj(
-                  i ->
-                      results
-                          .start()
-                          .plus(group.resultsAt[i] + first * group.results.get(i).bytes()))
-              .toList();
-      plan.run(
-          queue,
-          new Frame(
-              Math.min(atOnce, rows - done),
-              input,
-              starts,
-              firstStarts,
-              outputs,
-              arena,
-              arena.plus(plan.arenaBytes(atOnce))));
+  private static void requireHoldable(long in, long out, Route route) {
+    if (Math.max(in, out) > MAX_BYTES || out > HEAP_BYTES / 4) {
+      throw new IllegalArgumentException(
+          String.format(
+              Locale.ROOT,
+              "Cannot process a row of %d bytes with the result %s of %d bytes: each may hold up to %d bytes, and the result a quarter of the heap of %d."
+                  + " Use smaller images, a larger stride or fewer filters, or raise spark.executor.memory",
+              in,
+              route.results(),
+              out,
+              MAX_BYTES,
+              HEAP_BYTES));
     }
   }
 
-  /** Groups run one after another, so they share scratch memory until one needs more. */
-  private DeviceBuffer scratch(long size) {
-    if (scratch == null || scratch.bytes() < size) {
-      scratch = borrow(size);
+  private StagedRow pinned(List<Staged> parts, Route route) {
+    List<StagedRow.Part> pinned = new ArrayList<>(parts.size());
+    for (Staged part : parts) {
+      Staging.Span span = dispatcher.withRelief(() -> setting.staging().append((int) part.bytes()));
+      part.writer().accept(span.view());
+      pinned.add(new StagedRow.Part(part.format(), part.encoded(), span));
     }
-    return scratch;
-  }
-
-  private DeviceBuffer borrow(long size) {
-    Lease<DeviceBuffer> lease = context.borrow(size);
-    borrowed.add(lease);
-    return lease.buffer();
-  }
-
-  private void returnDeviceMemory() {
-    queue.finish();
-    borrowed.forEach(Lease::close);
-    borrowed.clear();
-    pendingResults = null;
-    scratch = null;
-    work = null;
-  }
-
-  private Staging staging() {
-    if (staging == null) {
-      staging = new Staging(context);
+    StagedRow row = new StagedRow(pinned, route);
+    StagedRow.Part first = pinned.get(0);
+    if (route.isEmpty() && first.encoded() == null) {
+      row.results = List.of(new Result(first.format(), first.span().view()));
     }
-    return staging;
+    return row;
+  }
+
+  /** Computes the row now, if its pipeline can work in strips. */
+  private StagedRow inStrips(List<Staged> parts, Route route) {
+    OptionalInt reach = setting.model().pipeline().reach();
+    Supplier<Pixels> image = parts.get(0).pixels();
+    if (reach.isEmpty() || image == null || route.isEmpty()) {
+      return pinned(parts, route);
+    }
+    Pixels pixels = image.get();
+    Route decoded =
+        setting
+            .model()
+            .routeOf(
+                List.of(new RowFormat.OfImage(pixels.height(), pixels.width(), pixels.order())));
+    StagedRow row = new StagedRow(List.of(), decoded);
+    try (Batch strips = helper(setting.widened())) {
+      row.results =
+          List.of(new Strips(pixels, decoded, reach.getAsInt()).run(strips, dispatcher.rowBytes()));
+    }
+    return row;
+  }
+
+  private List<StagedRow> waiting() {
+    return rows.stream().filter(StagedRow::needsDevice).toList();
+  }
+
+  private Batch helper(boolean widened) {
+    return new Batch(dispatcher, setting.model(), widened, () -> {});
   }
 }

@@ -1,9 +1,8 @@
 package io.convoy.engine;
 
-import io.convoy.graph.Graph;
+import io.convoy.graph.Stage;
+import io.convoy.runtime.Closing;
 import io.convoy.runtime.Context;
-import io.convoy.runtime.Device;
-import io.convoy.runtime.Queue;
 import io.convoy.tuning.Chooser;
 import io.convoy.tuning.TuningFile;
 import java.util.ArrayList;
@@ -12,9 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Runs graphs on one device. It is thread-safe, and keeps recently used models prepared. */
+/** Runs pipelines on one device. It is thread-safe, and keeps recently used models prepared. */
 public final class Engine implements AutoCloseable {
   private static final int MAX_MODELS = 64;
 
@@ -29,6 +29,7 @@ public final class Engine implements AutoCloseable {
 
   private final Context context;
   private final Chooser chooser;
+  private final Dispatcher dispatcher;
   private final long modelBudget;
   private final AtomicLong preparations = new AtomicLong();
   private final Map<String, PreparedModel> models = new LinkedHashMap<>(16, 0.75f, true);
@@ -37,10 +38,15 @@ public final class Engine implements AutoCloseable {
 
   /** Takes over the context, and closes it in the end. */
   public Engine(Context context, List<TuningFile> tuning) {
+    this(context, tuning, MemoryBudget.defaultFor(context.device()));
+  }
+
+  public Engine(Context context, List<TuningFile> tuning, MemoryBudget budget) {
     this.context = context;
     chooser = new Chooser(context, tuning);
-    Device device = context.device();
-    modelBudget = device.isGpu() ? device.memoryBytes() / 8 : 512 << 20;
+    dispatcher = new Dispatcher(context, budget, this::freeWhatIsIdle);
+    modelBudget = budget.modelBytes(context.device());
+    context.limitPools(budget.pooledBytes(context.device()), budget.pinnedBytes());
   }
 
   public Context context() {
@@ -54,24 +60,32 @@ public final class Engine implements AutoCloseable {
   /**
    * Opens a batch, which the caller closes.
    *
-   * @param key identifies the graph by its content
-   * @param graph is called only if no model is prepared under the key
+   * @param key identifies the stage by its content
+   * @param stage is called only if no model is prepared under the key
    */
-  public synchronized Batch newBatch(String key, Supplier<Graph> graph) {
+  public synchronized Batch newBatch(String key, Supplier<? extends Stage> stage) {
     if (closed) {
       throw new IllegalStateException("The engine is closed");
     }
-    Queue queue = context.newQueue();
     PreparedModel model =
         models.computeIfAbsent(
-            key, unused -> new PreparedModel(graph, chooser, new WeightStore(preparations)));
+            key, unused -> new PreparedModel(stage, chooser, new WeightStore(preparations)));
     inUse.add(model);
-    return new Batch(queue, model, () -> release(model));
+    return new Batch(dispatcher, model, false, () -> release(model));
   }
 
   /** How many times some layer's weights have been laid out on the device. */
   public long preparations() {
     return preparations.get();
+  }
+
+  public synchronized int preparedModels() {
+    return models.size();
+  }
+
+  /** Whether the device has failed in a way that calls for a new context, and so a new engine. */
+  public boolean isBroken() {
+    return dispatcher.isBroken();
   }
 
   /** Frees everything, as soon as the last open batch has closed. */
@@ -88,17 +102,26 @@ public final class Engine implements AutoCloseable {
     tidy();
   }
 
+  private synchronized void freeWhatIsIdle() {
+    evictWhile(() -> true);
+    context.emptyPools();
+  }
+
   private void tidy() {
+    evictWhile(() -> closed || isOverBudget());
+    if (closed && inUse.isEmpty()) {
+      Closing.all(List.of(dispatcher::close, context::close));
+    }
+  }
+
+  private void evictWhile(BooleanSupplier needed) {
     Iterator<PreparedModel> oldestFirst = models.values().iterator();
-    while (oldestFirst.hasNext() && (closed || isOverBudget())) {
+    while (oldestFirst.hasNext() && needed.getAsBoolean()) {
       PreparedModel model = oldestFirst.next();
       if (!inUse.contains(model)) {
         oldestFirst.remove();
         model.close();
       }
-    }
-    if (closed && inUse.isEmpty()) {
-      context.close();
     }
   }
 

@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * The memory for one run of a plan.
  *
- * @param starts where each part of each row starts in {@code input}
+ * @param starts where each part of each row starts in {@code input}, in words
  * @param firstStarts for each input, this run's first entry in {@code starts}
  * @param outputs for each result, where this run's rows go, one after another
  */

@@ -2,7 +2,6 @@ package io.convoy.engine;
 
 import static io.convoy.kernels.Ints.ceilDiv;
 
-import io.convoy.runtime.Device;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import java.util.ArrayList;
@@ -27,6 +26,7 @@ final class Plan implements AutoCloseable {
   private final List<Runnable> closers = new ArrayList<>();
   private final List<IntToLongFunction> workspaces = new ArrayList<>();
   private long bytesPerRow;
+  private boolean canOverflow;
 
   Arena arena() {
     return arena;
@@ -48,6 +48,15 @@ final class Plan implements AutoCloseable {
     workspaces.add(bytesForRows);
   }
 
+  void mayOverflow() {
+    canOverflow = true;
+  }
+
+  /** Whether it keeps real numbers in fp16, where one that is too large becomes NaN. */
+  boolean canOverflow() {
+    return canOverflow;
+  }
+
   /** Called once, after the last step has been added. */
   void layOut() {
     bytesPerRow = Math.max(Region.ALIGNMENT, arena.pack());
@@ -59,10 +68,7 @@ final class Plan implements AutoCloseable {
   }
 
   /** How many of the rows to run at a time. */
-  int rowsAtOnce(Device device, int rows) {
-    // A CPU gains nothing from tensors that outgrow its cache, beyond reading the weights less
-    // often.
-    long budget = device.isGpu() ? Math.min(2L << 30, device.memoryBytes() / 48) : 64 << 20;
+  int rowsAtOnce(long budget, int rows) {
     int most = (int) Math.max(1, Math.min(MAX_ROWS, budget / bytesPerRow));
     return ceilDiv(rows, ceilDiv(rows, most));
   }

@@ -2,10 +2,13 @@ package io.convoy.engine;
 
 import io.convoy.graph.Activation;
 import io.convoy.graph.Graph;
+import io.convoy.graph.Precision;
+import io.convoy.graph.RowFormat;
 import io.convoy.graph.Value;
 import io.convoy.graph.node.Filters;
 import io.convoy.graph.node.Folder;
 import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Nodes;
 import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Formula;
 import io.convoy.kernels.Storage;
@@ -60,18 +63,24 @@ final class Planner {
   }
 
   static Plan plan(
-      Graph graph, List<RowFormat> row, Queue queue, Chooser chooser, WeightStore weights) {
-    List<Value> inputs = row.stream().map(format -> format.type(graph)).map(Value::input).toList();
+      Graph graph,
+      List<RowFormat> row,
+      boolean widened,
+      Queue queue,
+      Chooser chooser,
+      WeightStore weights) {
+    List<Value> inputs = row.stream().map(graph::typeOf).map(Value::input).toList();
     List<Value> results = graph.lower(inputs);
     Folder folder = new Folder();
     List<Node> outputs = AffineFolding.apply(results.stream().map(Value::node).toList(), folder);
+    if (widened) {
+      outputs = inFp32(outputs);
+    }
     Plan plan = new Plan();
     try {
       Planner planner = new Planner(queue, chooser, weights, plan, folder, outputs);
       for (int i = 0; i < row.size(); i++) {
-        planner.located.put(
-            inputs.get(i).node(),
-            planner.transfers.load(i, row.get(i), graph, inputs.get(i).node()));
+        planner.located.put(inputs.get(i).node(), planner.transfers.load(i, inputs.get(i)));
       }
       planner.computeAll();
       for (int i = 0; i < outputs.size(); i++) {
@@ -82,8 +91,23 @@ final class Planner {
       return plan;
     } catch (RuntimeException e) {
       plan.close();
+      weights.dropRequests();
       throw e;
     }
+  }
+
+  private static List<Node> inFp32(List<Node> outputs) {
+    Map<Node, Node> rewritten = new HashMap<>();
+    for (Node node : Nodes.inOrder(outputs)) {
+      Node copy =
+          node.isConstant() ? node : node.over(node.inputs().stream().map(rewritten::get).toList());
+      rewritten.put(
+          node,
+          copy instanceof Node.Conv conv && conv.filters().precision() == Precision.FP16
+              ? conv.with(conv.filters().in(Precision.FP32))
+              : copy);
+    }
+    return outputs.stream().map(rewritten::get).toList();
   }
 
   private void computeAll() {
@@ -149,6 +173,9 @@ final class Planner {
         Convolution.configure(
             queue, problem, finish, chooser.choose(problem, filters.algorithm()).choice());
     plan.onClose(convolution::close);
+    if (problem.arithmetic() == Arithmetic.FP16 && form.storage() == Storage.FP16) {
+      plan.mayOverflow();
+    }
     plan.needsWorkspace(rows -> convolution.workspaceBytes(rows * images));
     WeightStore.Entry prepared = weights.request(filters, convolution);
     Located other = residual == null ? output : residual;

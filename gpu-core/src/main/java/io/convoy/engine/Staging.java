@@ -2,52 +2,63 @@ package io.convoy.engine;
 
 import static io.convoy.kernels.Ints.roundUp;
 
+import io.convoy.ops.image.Script;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Lease;
 import io.convoy.runtime.PinnedBuffer;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Pinned memory that rows are appended to. It grows as needed. */
-final class Staging implements AutoCloseable {
-  private static final int ROW_ALIGNMENT = 8;
+/** Pinned memory that rows are appended to, in segments that never move. */
+final class Staging {
+  /** Large enough for one copy to reach the bus's full speed. */
+  static final int SEGMENT_BYTES = 4 << 20;
+
+  /** Some of the memory, valid until the staging is cleared. */
+  record Span(PinnedBuffer buffer, int offset, int length) {
+    ByteBuffer view() {
+      return buffer.slice(offset, length);
+    }
+
+    Span part(long from, long bytes) {
+      return new Span(buffer, offset + (int) from, (int) bytes);
+    }
+  }
 
   private final Context context;
-  private Lease<PinnedBuffer> lease;
+  private final List<Lease<PinnedBuffer>> leases = new ArrayList<>();
+  private @Nullable PinnedBuffer segment;
   private int used;
 
   Staging(Context context) {
     this.context = context;
-    lease = context.borrowPinned(0);
   }
 
-  int used() {
-    return used;
-  }
-
-  /** Adds room at the end. Views handed out earlier must no longer be used. */
-  ByteBuffer append(int bytes) {
-    int start = used;
-    int end = roundUp(Math.addExact(start, bytes), ROW_ALIGNMENT);
-    if (end > lease.buffer().bytes()) {
-      try (Lease<PinnedBuffer> old = lease) {
-        lease = context.borrowPinned(Math.max(end, Math.min(PinnedBuffer.MAX_BYTES, 2L * start)));
-        slice(0, start).put(old.buffer().slice(0, start));
-      }
+  Span append(int bytes) {
+    if (bytes > SEGMENT_BYTES / 4) {
+      return new Span(borrow(bytes), 0, bytes);
     }
-    used = end;
-    return slice(start, bytes);
+    if (segment == null || used + bytes > segment.bytes()) {
+      segment = borrow(SEGMENT_BYTES);
+      used = 0;
+    }
+    Span span = new Span(segment, used, bytes);
+    used = roundUp(used + bytes, Script.ALIGNMENT);
+    return span;
   }
 
-  ByteBuffer slice(int offset, int bytes) {
-    return lease.buffer().slice(offset, bytes);
+  /** Hands all of the memory back. */
+  void clear() {
+    leases.forEach(Lease::close);
+    leases.clear();
+    segment = null;
   }
 
-  void truncate(int bytes) {
-    used = bytes;
-  }
-
-  @Override
-  public void close() {
-    lease.close();
+  private PinnedBuffer borrow(int bytes) {
+    Lease<PinnedBuffer> lease = context.borrowPinned(bytes);
+    leases.add(lease);
+    return lease.buffer();
   }
 }

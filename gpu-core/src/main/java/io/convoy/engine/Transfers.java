@@ -1,18 +1,13 @@
 package io.convoy.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import io.convoy.graph.Graph;
-import io.convoy.graph.node.Node;
+import io.convoy.graph.Value;
 import io.convoy.kernels.Formula;
 import io.convoy.kernels.Storage;
 import io.convoy.ops.Boundary;
 import io.convoy.ops.MapOp;
 import io.convoy.ops.Plain;
-import io.convoy.ops.PreprocessOp;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
-import io.convoy.runtime.Region;
 import io.convoy.tensor.Format;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
@@ -27,35 +22,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds the steps of a plan that move data: in from the batch, between forms, and out again. */
 record Transfers(Queue queue, Plan plan, Placement placement) {
-  Located load(int input, RowFormat row, Graph graph, Node node) {
-    Shape shape = node.shape();
-    Optional<Placement.Form> wish = placement.wishFor(node);
-    Storage storage = wish.map(Placement.Form::storage).orElse(Storage.FP32);
-    if (row instanceof RowFormat.OfTensor tensor) {
-      // A scalar gets an axis for its channel.
-      Shape ranked = shape.rank() == 0 ? Shape.of(1) : shape;
-      int axis =
-          wish.map(Placement.Form::channelAxis)
-              .filter(wished -> isAtAnEnd(shape, wished))
-              .orElse(shape.rank() == 3 ? 0 : ranked.rank() - 1);
-      Located tensorAt =
-          importRows(input, plain(tensor.type(), ranked, axis), Strides.of(ranked, axis, storage));
-      return shape.rank() == 0
-          ? tensorAt.seen(tensorAt.strides().reshaped(shape).orElseThrow())
-          : tensorAt;
-    }
-    Strides strides = Strides.of(shape, graph.imageLayout() == Layout.CHW ? 0 : 2, storage);
-    if (row instanceof RowFormat.OfImage image) {
-      return importRows(input, image.plain(), strides);
-    }
-    RowFormat.OfResized size = (RowFormat.OfResized) row;
+  Located load(int input, Value value) {
+    Shape shape = value.node().shape();
+    Optional<Placement.Form> wish = placement.wishFor(value.node());
+    // A scalar gets an axis for its channel.
+    Shape ranked = shape.rank() == 0 ? Shape.of(1) : shape;
+    int axis =
+        wish.map(Placement.Form::channelAxis)
+            .filter(wished -> isAtAnEnd(shape, wished))
+            .orElse(shape.rank() == 3 ? 0 : ranked.rank() - 1);
+    Strides strides =
+        Strides.of(ranked, axis, wish.map(Placement.Form::storage).orElse(Storage.FP32));
     Located output = placement.fresh(strides);
-    PreprocessOp op =
-        new PreprocessOp(
-            queue, requireNonNull(graph.preprocessing()), size.height(), size.width(), storage);
-    plan.onClose(op::close);
-    addLoad("preprocess", input, op::run, output);
-    return output;
+    Boundary boundary =
+        new Boundary(
+            queue.context(),
+            plain(value.type(), ranked, axis),
+            strides.asPixels(axis).orElseThrow());
+    plan.add(
+        "import",
+        (on, frame) ->
+            boundary.importRows(
+                on,
+                frame.input().start(),
+                frame.starts(),
+                frame.firstStarts().get(input),
+                output.at(frame),
+                frame.rows()),
+        List.of(output));
+    return shape.rank() == 0 ? output.seen(strides.reshaped(shape).orElseThrow()) : output;
   }
 
   void store(int output, Located value, TensorType type) {
@@ -158,33 +153,6 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
                 output.at(frame),
                 frame.rows()),
         Stream.concat(operands.stream(), Stream.of(output)).toList());
-  }
-
-  private Located importRows(int input, Plain plain, Strides strides) {
-    Located output = placement.fresh(strides);
-    Boundary boundary =
-        new Boundary(queue.context(), plain, strides.asPixels(strides.channelAxis()).orElseThrow());
-    addLoad("import", input, boundary::importRows, output);
-    return output;
-  }
-
-  /** Reads one input of each row from where the batch says it starts. */
-  private interface Loader {
-    void run(Queue queue, Region batch, DeviceBuffer starts, int firstStart, Region to, int rows);
-  }
-
-  private void addLoad(String kind, int input, Loader loader, Located output) {
-    plan.add(
-        kind,
-        (on, frame) ->
-            loader.run(
-                on,
-                frame.input().start(),
-                frame.starts(),
-                frame.firstStarts().get(input),
-                output.at(frame),
-                frame.rows()),
-        List.of(output));
   }
 
   private static boolean isAtAnEnd(Shape shape, int axis) {

@@ -64,6 +64,11 @@ final class WeightStore implements AutoCloseable {
     }
   }
 
+  /** For a plan that has failed. */
+  void dropRequests() {
+    requests.clear();
+  }
+
   /** Safe to call from any thread. */
   long bytes() {
     return bytes.get();

@@ -2,12 +2,14 @@ package io.convoy.graph;
 
 import static io.convoy.tensor.Checks.require;
 
+import io.convoy.graph.image.ImageResize;
+import io.convoy.graph.image.ImageStep;
+import io.convoy.graph.image.Recolour;
+import io.convoy.graph.image.ToTensor;
 import io.convoy.image.Preprocessing;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.Layout;
-import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
-import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param preprocessing what is done to inputs that are images, or null for nothing
  */
-public record Graph(@Nullable Preprocessing preprocessing, List<Op> ops) implements Serializable {
+public record Graph(@Nullable Preprocessing preprocessing, List<Op> ops) implements Stage {
   public Graph {
     ops = List.copyOf(ops);
     require(!ops.isEmpty(), "Invalid model: it has no layers");
@@ -65,19 +67,45 @@ public record Graph(@Nullable Preprocessing preprocessing, List<Op> ops) impleme
     return ops.stream().flatMap(op -> op.imageLayout().stream()).findFirst().orElse(Layout.CHW);
   }
 
-  /** What the first operator sees of an image of unknown size. */
-  public TensorType imageType() {
-    List<Integer> size =
-        preprocessing == null ? List.of(Shape.UNKNOWN, Shape.UNKNOWN) : preprocessing.size();
-    return imageType(size.get(0), size.get(1));
+  /** What makes a tensor of each input that is an image. Without preprocessing, that is its RGB. */
+  public List<ImageStep> imageSteps() {
+    if (preprocessing == null) {
+      return List.of(ToTensor.plain(Preprocessing.Colours.RGB, imageLayout()));
+    }
+    Preprocessing.Colours colours = preprocessing.colours();
+    ToTensor toTensor =
+        new ToTensor(
+            colours,
+            imageLayout(),
+            preprocessing.scale(),
+            preprocessing.mean(),
+            preprocessing.std());
+    return colours == Preprocessing.Colours.UNCHANGED
+        ? List.of(toTensor)
+        : List.of(
+            new Recolour(
+                colours == Preprocessing.Colours.GREY ? Recolour.Mode.GREY : Recolour.Mode.RGB),
+            new ImageResize(preprocessing.resizing()),
+            toTensor);
   }
 
-  /** The same for an image of a known size after preprocessing. */
-  public TensorType imageType(int height, int width) {
-    return new TensorType(
-        imageLayout()
-            .shape(preprocessing == null ? 3 : preprocessing.colours().count(), height, width),
-        null);
+  @Override
+  public List<RowFormat> resultsOf(List<RowFormat> inputs) {
+    return outputTypes(inputs.stream().map(this::typeOf).toList()).stream()
+        .<RowFormat>map(RowFormat.OfTensor::new)
+        .toList();
+  }
+
+  @Override
+  public Reading reading() {
+    return imageSteps().get(0).reading();
+  }
+
+  /** An input as the first operator sees it. */
+  public TensorType typeOf(RowFormat input) {
+    return input instanceof RowFormat.OfTensor tensor
+        ? tensor.type()
+        : typeOf(Pipeline.of(imageSteps()).resultsOf(List.of(input)).get(0));
   }
 
   @Override

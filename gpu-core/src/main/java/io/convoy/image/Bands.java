@@ -5,6 +5,7 @@ import static io.convoy.tensor.Checks.requireInput;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
+import java.awt.image.DataBuffer;
 import java.awt.image.Raster;
 import java.nio.FloatBuffer;
 import java.util.List;
@@ -30,6 +31,13 @@ public final class Bands {
         IntStream.range(0, order.bytes()).map(i -> i < 3 ? order.offsetOf(i) : i).toArray();
     return new Bands(
         Rasters.wrap(image.data(), image.height(), image.width(), offsets), Orientation.UPRIGHT);
+  }
+
+  /** The value of full alpha. */
+  public float opaque() {
+    return raster.getTransferType() >= DataBuffer.TYPE_FLOAT
+        ? 1
+        : (1L << raster.getSampleModel().getSampleSize(0)) - 1;
   }
 
   public Shape shape(Layout layout) {

@@ -7,6 +7,7 @@ import java.awt.Dimension;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /**
  * Decodes JPEG, PNG, TIFF, BMP, GIF and WebP on the host. EXIF orientation is applied; ICC profiles
@@ -24,6 +25,14 @@ public record ImageDecoder(long maxPixels) {
   /** Keeps every band and every bit. A palette gives its indices. */
   public Bands decodeBands(byte[] file) {
     return read(file, image -> new Bands(image.bands(), image.orientation()));
+  }
+
+  /** The same, if they are grey or colours, with or without alpha, of more than 8 bits. */
+  public Optional<Bands> decodeDeep(byte[] file) {
+    ImageInfo info = header(file);
+    return info.bits() > 8 && info.channels() <= 4
+        ? Optional.of(decodeBands(file))
+        : Optional.empty();
   }
 
   /** Reads no pixels, so it does not find damage among them. */

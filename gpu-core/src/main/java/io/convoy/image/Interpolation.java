@@ -2,7 +2,7 @@ package io.convoy.image;
 
 import java.nio.IntBuffer;
 
-/** Pillow's resampling filters, as the fixed-point tables that {@code preprocess.cl} reads. */
+/** Pillow's resampling filters, as the fixed-point tables that {@code resize.cl} reads. */
 public enum Interpolation {
   BILINEAR(1),
   BICUBIC(2),

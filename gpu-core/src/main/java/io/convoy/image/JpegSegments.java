@@ -5,6 +5,8 @@ import static io.convoy.tensor.Checks.requireInput;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -24,6 +26,7 @@ final class JpegSegments {
   private final byte[] file;
   private final ByteArrayOutputStream tables = new ByteArrayOutputStream(1024);
   private final Map<Integer, ByteBuffer> profileParts = new TreeMap<>();
+  private final List<Integer> tableSegments = new ArrayList<>();
   private final int scanComponents;
   private final int pixelsAt;
   private boolean jfif;
@@ -40,8 +43,10 @@ final class JpegSegments {
       note(marker(at), at + 4, end - at - 4);
       if (marker(at) < APP0_JFIF) {
         tables.write(file, at, end - at);
+        tableSegments.add(at);
       }
     }
+    tableSegments.add(at);
     pixelsAt = endOf(at);
     requireInput(
         frame.limit() >= 9 && pixelsAt - at >= 10,
@@ -59,6 +64,11 @@ final class JpegSegments {
    */
   ByteStream withoutMetadata() {
     return new ByteStream(tables.toByteArray(), file, pixelsAt);
+  }
+
+  /** Where each segment that is not metadata starts, up to the first scan's. */
+  List<Integer> tableSegments() {
+    return tableSegments;
   }
 
   int bits() {

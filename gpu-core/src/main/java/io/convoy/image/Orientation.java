@@ -72,7 +72,7 @@ public record Orientation(int code, int height, int width) {
     }
   }
 
-  private boolean swapsAxes() {
+  boolean swapsAxes() {
     return code >= 5 && code <= 8;
   }
 

@@ -1,6 +1,6 @@
 package io.convoy.image;
 
-/** How the bytes of one pixel give red, green and blue. Alpha is passed over. */
+/** How the bytes of one pixel give red, green and blue. Alpha, if there is any, comes last. */
 public enum PixelOrder {
   GREY(1, 0, 0),
   RGB(3, 0, 1),
@@ -15,6 +15,11 @@ public enum PixelOrder {
     this.bytes = bytes;
     this.red = red;
     this.step = step;
+  }
+
+  /** The order of Spark's images with 1, 3 or 4 channels. */
+  public static PixelOrder blueFirst(int channels) {
+    return channels == 1 ? GREY : channels == 3 ? BGR : BGRA;
   }
 
   public int bytes() {

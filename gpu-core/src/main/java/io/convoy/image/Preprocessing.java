@@ -5,7 +5,6 @@ import static io.convoy.tensor.Checks.require;
 import io.convoy.tensor.Shape;
 import java.io.Serializable;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * How an image becomes a model's input: resized, cropped about its centre, and each sample turned
@@ -50,11 +49,7 @@ public record Preprocessing(
   }
 
   public Preprocessing {
-    require(
-        Stream.concat(resize.stream(), crop.stream()).allMatch(size -> size >= 1 && size <= 16384),
-        "Invalid preprocess: sizes must be from 1 to 16384, not %s and %s",
-        resize,
-        crop);
+    var unused = new Resizing(resize, method, crop, framing);
     boolean raw = colours == Colours.UNCHANGED;
     require(
         !raw || (resize.isEmpty() && crop.isEmpty()),
@@ -67,12 +62,7 @@ public record Preprocessing(
         std);
   }
 
-  /**
-   * The height and width of every result, each {@link Shape#UNKNOWN} if it depends on the image.
-   */
-  public List<Integer> size() {
-    return !crop.isEmpty()
-        ? crop
-        : resize.size() == 2 ? resize : List.of(Shape.UNKNOWN, Shape.UNKNOWN);
+  public Resizing resizing() {
+    return new Resizing(resize, method, crop, framing);
   }
 }

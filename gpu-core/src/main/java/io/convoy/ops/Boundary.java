@@ -43,7 +43,7 @@ public final class Boundary {
     importRows(queue, from, new Arguments().buffer(null).ints(0), to, rows);
   }
 
-  /** Reads rows at the 32-bit byte offsets in {@code starts}, from its entry {@code first} on. */
+  /** Reads rows at the offsets in words in {@code starts}, from its entry {@code first} on. */
   public void importRows(
       Queue queue, Region from, DeviceBuffer starts, int first, Region to, int rows) {
     importRows(queue, from, new Arguments().buffer(starts).ints(first), to, rows);
@@ -58,11 +58,11 @@ public final class Boundary {
   }
 
   private void importRows(Queue queue, Region from, Arguments starts, Region to, int rows) {
-    Region firstChannel = from.plus((long) plain.firstChannel() * plain.type().bytes());
+
     queue.launch(
         context.kernel(source, "import_rows"),
         grid(rows),
-        plainArguments(firstChannel).then(starts).region(to).ints(format.pitch()));
+        plainArguments(from).then(starts).region(to).ints(format.pitch()));
   }
 
   private Arguments plainArguments(Region region) {

@@ -12,6 +12,8 @@ import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,9 +54,15 @@ public final class Convolution implements AutoCloseable {
           case DEPTHWISE -> new Depthwise(queue, problem, (Tile.Patch) choice.tile(), epilogue);
           default -> byMatrixProduct(queue, problem, choice, epilogue);
         };
-    epilogue.upload(queue, method.outputLanes());
-    queue.finish(); // Other queues will read the tables.
-    return new Convolution(problem, epilogue, method);
+    Convolution convolution = new Convolution(problem, epilogue, method);
+    try {
+      epilogue.upload(queue, method.outputLanes());
+      queue.finish(); // Other queues will read the tables.
+      return convolution;
+    } catch (DeviceException e) {
+      convolution.close();
+      throw e;
+    }
   }
 
   /** The scratch memory that a run of this many rows needs. */
@@ -84,12 +92,13 @@ public final class Convolution implements AutoCloseable {
         WeightsReshape.forConvolution(
             queue, weights, problem.window(), method.matrixChannels(problem.channels()))) {
       DeviceBuffer packed = method.pack(queue, matrix);
+      DeviceBuffer offsets = null;
       try {
-        PreparedWeights prepared = new PreparedWeights(packed, epilogue.uploadBias(queue, bias));
+        offsets = epilogue.uploadBias(queue, bias);
         queue.finish();
-        return prepared;
+        return new PreparedWeights(packed, offsets);
       } catch (DeviceException e) {
-        packed.close();
+        Stream.of(packed, offsets).filter(Objects::nonNull).forEach(DeviceBuffer::close);
         throw e;
       }
     }

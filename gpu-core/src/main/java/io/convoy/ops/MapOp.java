@@ -4,6 +4,7 @@ import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Formula;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
@@ -50,7 +51,12 @@ public final class MapOp implements AutoCloseable {
         queue.upload(
             walk.table(
                 reduction == null ? 1 : operands.get(0).shape().extent(reduction.axis), steps));
-    this.constants = constants.isEmpty() ? null : queue.upload(Tensor.of(constants).bytes());
+    try {
+      this.constants = constants.isEmpty() ? null : queue.upload(Tensor.of(constants).bytes());
+    } catch (DeviceException e) {
+      table.close();
+      throw e;
+    }
   }
 
   /** Regions are where each tensor's first element is. */

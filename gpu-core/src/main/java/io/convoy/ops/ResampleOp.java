@@ -4,6 +4,7 @@ import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Sampling;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
+import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
@@ -67,7 +68,12 @@ public final class ResampleOp implements AutoCloseable {
   }
 
   private DeviceBuffer upload(Queue queue, ByteBuffer bytes) {
-    buffers.add(queue.upload(bytes));
+    try {
+      buffers.add(queue.upload(bytes));
+    } catch (DeviceException e) {
+      close();
+      throw e;
+    }
     return buffers.get(buffers.size() - 1);
   }
 

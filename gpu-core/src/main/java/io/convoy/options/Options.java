@@ -95,6 +95,10 @@ public final class Options {
     return text(name).map(value -> numbers(name, value, "a number", false, 1)[0]);
   }
 
+  public Optional<double[]> decimals(String name, String expected, int length) {
+    return text(name).map(value -> numbers(name, value, expected, false, length));
+  }
+
   /** A JSON list of strings, or else one string as it is. */
   public Optional<List<String>> strings(String name) {
     return text(name)

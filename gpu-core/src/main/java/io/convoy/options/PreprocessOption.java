@@ -1,5 +1,7 @@
 package io.convoy.options;
 
+import static io.convoy.options.ImageSteps.both;
+import static io.convoy.options.ImageSteps.sizes;
 import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
@@ -7,7 +9,6 @@ import com.google.gson.JsonObject;
 import io.convoy.image.Interpolation;
 import io.convoy.image.Preprocessing;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +27,6 @@ public final class PreprocessOption {
 
   private static final String IMAGENET =
       "{\"resize\": 256, \"crop\": 224, \"scale\": 0.00392156862745098, \"mean\": [0.485, 0.456, 0.406], \"std\": [0.229, 0.224, 0.225]}";
-  private static final String SIZE = "a number or [height, width]";
   private static final double TO_UNIT = 1 / 255.0;
 
   private PreprocessOption() {}
@@ -165,17 +165,6 @@ public final class PreprocessOption {
             .toList();
     sides.rejectUnknown();
     return found;
-  }
-
-  private static List<Integer> sizes(Options options, String name) {
-    return options.integers(name, SIZE, 1, 2).stream()
-        .flatMapToInt(Arrays::stream)
-        .boxed()
-        .toList();
-  }
-
-  private static List<Integer> both(List<Integer> size) {
-    return size.size() == 1 ? List.of(size.get(0), size.get(0)) : size;
   }
 
   private static List<Double> perChannel(

@@ -11,6 +11,7 @@ import static org.jocl.CL.clRetainCommandQueue;
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Target;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
@@ -18,7 +19,7 @@ import org.jocl.cl_mem;
 
 /** An OpenCL context on one device, with its programs and buffer pools. It is thread-safe. */
 public final class Context implements AutoCloseable {
-  private static final long IDLE_HOST_BYTES = 256L << 20;
+  private static final long POOL_BYTES = 256L << 20;
 
   final cl_context handle;
   private final Device device;
@@ -26,6 +27,7 @@ public final class Context implements AutoCloseable {
   private final Programs programs;
   private final AtomicLong allocatedBytes = new AtomicLong();
   private final Queue mappingQueue;
+  private final Queue cpuQueue;
   private final Pool<DeviceBuffer> devicePool;
   private final Pool<PinnedBuffer> pinnedPool;
 
@@ -45,14 +47,14 @@ public final class Context implements AutoCloseable {
     OpenCl.restoreSignalHandlers();
     programs = new Programs(handle, device, new ProgramCache(cacheFolder));
     mappingQueue = openQueue();
-    long idleDeviceBytes = device.isGpu() ? device.memoryBytes() / 4 : IDLE_HOST_BYTES;
-    devicePool = new Pool<>(this::allocate, idleDeviceBytes, device.maxBufferBytes());
+    cpuQueue = openQueue();
+    devicePool = new Pool<>(this::allocate, POOL_BYTES, device.maxBufferBytes());
     pinnedPool =
         new Pool<>(
             bytes ->
                 new PinnedBuffer(
                     mappingQueue, allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)),
-            device.isGpu() ? 4 * IDLE_HOST_BYTES : IDLE_HOST_BYTES,
+            POOL_BYTES,
             PinnedBuffer.MAX_BYTES);
   }
 
@@ -84,8 +86,8 @@ public final class Context implements AutoCloseable {
     }
     // PoCL 3.1 can abort the process when one kernel runs on two queues at once. A kernel takes
     // every core anyway, so on a CPU all work goes through one.
-    Status.check(clRetainCommandQueue(mappingQueue.handle), "share a queue");
-    return new Queue(this, mappingQueue.handle);
+    Status.check(clRetainCommandQueue(cpuQueue.handle), "share a queue");
+    return new Queue(this, cpuQueue.handle);
   }
 
   /** Allocates memory that the caller closes, which is safe while queued work still uses it. */
@@ -103,6 +105,18 @@ public final class Context implements AutoCloseable {
     return pinnedPool.borrow(bytes);
   }
 
+  /** Has each pool free idle buffers while it holds more than this, lent ones included. */
+  public void limitPools(long deviceBytes, long pinnedBytes) {
+    devicePool.limitTo(deviceBytes);
+    pinnedPool.limitTo(pinnedBytes);
+  }
+
+  /** Frees every idle buffer. */
+  public void emptyPools() {
+    devicePool.trimTo(0);
+    pinnedPool.trimTo(0);
+  }
+
   /** Device and pinned memory now held, including what lies idle in the pools. */
   public long allocatedBytes() {
     return allocatedBytes.get();
@@ -115,11 +129,14 @@ public final class Context implements AutoCloseable {
 
   @Override
   public void close() {
-    pinnedPool.close();
-    devicePool.close();
-    mappingQueue.close();
-    programs.close();
-    Status.check(clReleaseContext(handle), "close " + device);
+    Closing.all(
+        List.of(
+            pinnedPool::close,
+            devicePool::close,
+            mappingQueue::close,
+            cpuQueue::close,
+            programs::close,
+            () -> Status.check(clReleaseContext(handle), "close " + device)));
   }
 
   @SuppressWarnings("deprecation") // Its replacement needs OpenCL 2.0.
@@ -132,12 +149,14 @@ public final class Context implements AutoCloseable {
   private DeviceBuffer allocate(long bytes, long flags) {
     if (bytes > device.maxBufferBytes()) {
       throw new DeviceException(
+          DeviceException.Kind.OUT_OF_MEMORY,
           "Cannot allocate "
               + bytes
               + " bytes: the largest buffer on "
               + device
               + " is "
-              + device.maxBufferBytes());
+              + device.maxBufferBytes(),
+          null);
     }
     cl_mem memory =
         Status.create(

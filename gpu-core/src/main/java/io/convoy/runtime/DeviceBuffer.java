@@ -2,6 +2,7 @@ package io.convoy.runtime;
 
 import static org.jocl.CL.clReleaseMemObject;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jocl.cl_mem;
@@ -33,7 +34,7 @@ public final class DeviceBuffer implements Allocation {
   public void close() {
     if (!closed.getAndSet(true)) {
       tally.addAndGet(-bytes);
-      Status.check(clReleaseMemObject(handle), "free a buffer");
+      Closing.all(List.of(() -> Status.check(clReleaseMemObject(handle), "free a buffer")));
     }
   }
 }

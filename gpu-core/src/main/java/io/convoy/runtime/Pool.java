@@ -3,23 +3,25 @@ package io.convoy.runtime;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
 
-/** Keeps returned buffers for reuse, and frees the oldest beyond a limit on idle bytes. */
+/**
+ * Keeps returned buffers for reuse, and frees the oldest while lent and idle ones exceed a limit.
+ */
 final class Pool<T extends Allocation> implements AutoCloseable {
   private static final long SMALLEST = 64 << 10;
 
   private final LongFunction<T> allocator;
-  private final long idleLimit;
   private final long largest;
   private final Deque<T> idle = new ArrayDeque<>();
-  private long idleBytes;
-  private boolean closed;
+  private long limit;
+  private long heldBytes;
 
-  Pool(LongFunction<T> allocator, long idleLimit, long largest) {
+  Pool(LongFunction<T> allocator, long limit, long largest) {
     this.allocator = allocator;
-    this.idleLimit = idleLimit;
+    this.limit = limit;
     this.largest = largest;
   }
 
@@ -27,19 +29,41 @@ final class Pool<T extends Allocation> implements AutoCloseable {
     // Four sizes to each doubling let similar requests share buffers and waste at most a quarter.
     long step = Math.max(SMALLEST, Long.highestOneBit(bytes) / 4);
     long size = Math.max(bytes, Math.min(largest, (Math.max(bytes, 1) + step - 1) / step * step));
-    return new Lease<>(this, reuse(bytes, 2 * size).orElseGet(() -> allocator.apply(size)));
+    return new Lease<>(this, reuse(bytes, 2 * size).orElseGet(() -> allocate(size)));
   }
 
   synchronized void takeBack(T buffer) {
     idle.addFirst(buffer);
-    idleBytes += buffer.bytes();
-    trimTo(closed ? 0 : idleLimit);
+    trimTo(limit);
+  }
+
+  synchronized void limitTo(long bytes) {
+    limit = bytes;
+    trimTo(limit);
+  }
+
+  synchronized void trimTo(long bytes) {
+    while (heldBytes > bytes && !idle.isEmpty()) {
+      T oldest = idle.removeLast();
+      heldBytes -= oldest.bytes();
+      Closing.all(List.of(oldest::close));
+    }
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    trimTo(0);
+  public void close() {
+    limitTo(0);
+  }
+
+  private T allocate(long size) {
+    synchronized (this) {
+      trimTo(limit - size);
+    }
+    T buffer = allocator.apply(size);
+    synchronized (this) {
+      heldBytes += size;
+    }
+    return buffer;
   }
 
   private synchronized Optional<T> reuse(long least, long most) {
@@ -47,18 +71,7 @@ final class Pool<T extends Allocation> implements AutoCloseable {
         idle.stream()
             .filter(buffer -> buffer.bytes() >= least && buffer.bytes() <= most)
             .min(Comparator.comparingLong(Allocation::bytes));
-    if (best.isPresent()) {
-      idle.remove(best.get());
-      idleBytes -= best.get().bytes();
-    }
+    best.ifPresent(idle::remove);
     return best;
-  }
-
-  private void trimTo(long limit) {
-    while (idleBytes > limit) {
-      T oldest = idle.removeLast();
-      idleBytes -= oldest.bytes();
-      oldest.close();
-    }
   }
 }

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
-import io.convoy.engine.RowFormat;
 import io.convoy.graph.Precision;
+import io.convoy.graph.RowFormat;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
 import io.convoy.testing.Devices;

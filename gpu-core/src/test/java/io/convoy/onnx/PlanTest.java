@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
-import io.convoy.engine.RowFormat;
 import io.convoy.graph.Precision;
+import io.convoy.graph.RowFormat;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;

@@ -62,8 +62,8 @@ record NetworkBenchmark(Context context) {
                     row ->
                         batch.add(
                             List.of(new RowPart.OfTensor(INPUT, to -> to.put(input.bytes())))));
-            batch.start();
             double ours = rows / batch.secondsOnDevice();
+            batch.start();
             System.out.printf(
                 Locale.ROOT,
                 "  %-16s %s %9.0f %9.0f %6.2f  error %.0e%n",

@@ -90,10 +90,6 @@ public final class Kernels {
         .with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
   }
 
-  public static KernelSource preprocess(Access access) {
-    return KernelSource.of("image/preprocess.cl", access);
-  }
-
   private static KernelSource withForm(KernelSource source, String axis, WinogradForm form) {
     return source
         .with("TILE_" + axis, form.tile())

@@ -33,6 +33,20 @@ public record Filters(
     return Channels.of(weights.shape(), groups, window.transposed());
   }
 
+  public Filters in(Precision other) {
+    return new Filters(
+        identity,
+        weights,
+        bias,
+        window,
+        groups,
+        activation,
+        algorithm,
+        other,
+        requantizing,
+        fusible);
+  }
+
   /** With other weights and bias, which {@code change} tells apart from these. */
   public Filters with(Node newWeights, @Nullable Node newBias, Object change) {
     return new Filters(

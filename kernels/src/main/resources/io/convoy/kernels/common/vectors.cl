@@ -48,6 +48,9 @@ typedef uint2 halfv_bits;
 typedef uint4 halfv_bits;
 #endif
 
+// What is too large for fp16 is stored as NaN. The host then runs the row again in fp32.
+#define OR_NAN(v) (fabs(v) < 65520.0f ? (v) : NAN)
+
 #if NVIDIA_PTX
 
 INLINE float2 widen_pair(const uint bits) {
@@ -72,13 +75,20 @@ INLINE floatv widen(const halfv_bits bits) {
 #endif
 }
 
+// Infinity times zero is NaN, which no later activation can hide as it could an infinity.
+INLINE uint narrow_or_nan(const float2 pair) {
+  uint bits = narrow_pair(pair);
+  asm("fma.rn.f16x2 %0, %0, %1, %0;" : "+r"(bits) : "r"(0));
+  return bits;
+}
+
 // NVIDIA's vload_half and vstore_half move one lane at a time.
 INLINE void store_halves(const floatv v, __global ushort *to) {
 #if LANES == 4
-  *(__global uint2 *)to = (uint2)(narrow_pair(v.s01), narrow_pair(v.s23));
+  *(__global uint2 *)to = (uint2)(narrow_or_nan(v.s01), narrow_or_nan(v.s23));
 #else
-  *(__global uint4 *)to =
-      (uint4)(narrow_pair(v.s01), narrow_pair(v.s23), narrow_pair(v.s45), narrow_pair(v.s67));
+  *(__global uint4 *)to = (uint4)(narrow_or_nan(v.s01), narrow_or_nan(v.s23), narrow_or_nan(v.s45),
+                                  narrow_or_nan(v.s67));
 #endif
 }
 
@@ -89,7 +99,7 @@ INLINE floatv widen(const halfv_bits bits) {
 }
 
 INLINE void store_halves(const floatv v, __global ushort *to) {
-  JOIN(vstorea_half, LANES)(v, 0, (__global half *)to);
+  JOIN(vstorea_half, LANES)(OR_NAN(v), 0, (__global half *)to);
 }
 
 #endif

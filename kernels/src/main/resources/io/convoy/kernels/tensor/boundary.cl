@@ -1,6 +1,5 @@
 // Moves rows between the host's plain arrays and device tensors. Two strides describe the plain
-// side: channels first or last, reversed (BGR) with a negative stride, or repeated (grey) with
-// zero.
+// side, which has its channels first or last.
 //
 // A work-item moves up to SPAN channels of one pixel, a whole cache line of the tensor.
 //
@@ -15,13 +14,13 @@
       const int pixels, const int channels
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
-// bytes, from entry `first_start` on.
+// words, from entry `first_start` on.
 __kernel WORK_GROUP(64) void import_rows(PLAIN_PARAMETERS, __global const uint *restrict starts,
                                          const int first_start, REGION(output), const int pitch) {
   const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
   if (pixel >= pixels) { return; }
   const long start =
-      starts ? starts[first_start + row] / sizeof(PLAIN) : (long)row * pixels * channels;
+      starts ? starts[first_start + row] * (4L / sizeof(PLAIN)) : (long)row * pixels * channels;
   __global const PLAIN *from = START_OF(plain, PLAIN) + start + (long)pixel * pixel_stride;
   __global output_t *to = START_OF(output, output_t) + ((long)row * pixels + pixel) * pitch;
   for (int channel = first; channel < min(first + SPAN, pitch); channel += LANES) {

@@ -36,7 +36,11 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
 
   /** A row between reading and returning. A failure is held back until its row's turn. */
   private record Waiting(
-      UnsafeRow kept, SourceFile file, int index, @Nullable BadInputException failure) {}
+      UnsafeRow kept,
+      SourceFile file,
+      String origin,
+      int index,
+      @Nullable BadInputException failure) {}
 
   /** A batch, opened when a row first needs the device, and the rows that wait for it. */
   private final class Lane {
@@ -48,6 +52,14 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
         batch = job.program.newBatch();
       }
       return batch;
+    }
+
+    void clear() {
+      waiting.clear();
+      if (batch != null) {
+        job.metrics.count(batch);
+        batch.clear();
+      }
     }
   }
 
@@ -80,13 +92,17 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
   @Override
   public synchronized boolean hasNext() {
     if (draining.waiting.isEmpty() && !closed) {
+      Lane drained = draining;
+      drained.clear();
       if (running.waiting.isEmpty()) {
         fill(running);
       }
-      Lane refilled = draining;
-      fill(refilled);
       draining = running;
-      running = refilled;
+      running = drained;
+      // When memory is short, the task reads no further ahead, and so can wait its turn next time.
+      if (draining.batch == null || draining.batch.leavesRoom()) {
+        fill(running);
+      }
       if (draining.waiting.isEmpty()) {
         close();
       }
@@ -100,14 +116,8 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
       throw new NoSuchElementException();
     }
     Waiting row = draining.waiting.remove();
-    if (row.failure != null) {
-      throw row.failure;
-    }
-    Object result =
-        row.index == NO_RESULT
-            ? null
-            : job.program.output().toValue(draining.batch().results(row.index), this::resultMemory);
     row.file.makeCurrent();
+    Object result = resultOf(row);
     job.metrics.rows().add(1);
     return joined.apply(row.kept, new GenericInternalRow(new Object[] {result}));
   }
@@ -117,48 +127,65 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     closed = true;
     try (Batch first = draining.batch;
         Batch second = running.batch) {
-      draining.waiting.clear();
-      running.waiting.clear();
+      draining.clear();
+      running.clear();
+    }
+  }
+
+  private @Nullable Object resultOf(Waiting row) {
+    try {
+      if (row.failure != null) {
+        throw row.failure;
+      }
+      return row.index == NO_RESULT
+          ? null
+          : job.program.result(draining.batch(), row.index, row.origin, this::resultMemory);
+    } catch (BadInputException e) {
+      job.metrics.badRows().add(1);
+      if (job.program.nullsBadRows()) {
+        return null;
+      }
+      throw job.program.describe(e, row.origin);
     }
   }
 
   private void fill(Lane lane) {
-    if (lane.batch != null) {
-      lane.batch.clear();
-    }
     reading.makeCurrent();
     // Kept columns wait on the heap, which is scarcer than the batch's own memory.
     long budget = job.settings.batchBytes();
     long keptBytes = 0;
+    boolean staged = false;
     while (lane.waiting.size() < rowLimit
         && 4 * keptBytes < budget
-        && (lane.batch == null || lane.batch.bytes() < budget)
+        && (!staged || lane.batch().hasRoom(budget))
         && source.hasNext()) {
       Waiting row = admit(lane, source.next());
       lane.waiting.add(row);
       keptBytes += row.kept.getSizeInBytes();
+      staged |= row.index != NO_RESULT;
     }
     reading = SourceFile.current();
     rowLimit = Math.min(MOST_ROWS, 4 * rowLimit);
-    if (lane.batch != null && lane.batch.bytes() > 0) {
-      lane.batch.start();
+    if (staged) {
+      lane.batch().start();
       job.metrics.batches().add(1);
     }
   }
 
   private Waiting admit(Lane lane, InternalRow row) {
     int index = NO_RESULT;
+    String origin = "";
     BadInputException failure = null;
     if (!row.isNullAt(job.inputAt)) {
       Object value = row.get(job.inputAt, job.inputType);
+      origin = job.program.input().origin(value);
       try {
         index = lane.batch().add(job.program.input().read(value, decoder));
       } catch (BadInputException e) {
-        job.metrics.badRows().add(1);
-        failure = job.program.nullsBadRows() ? null : job.program.describe(e, value);
+        failure = e;
       }
     }
-    return new Waiting(keep.apply(row).copy(), SourceFile.current(), index, failure);
+    return new Waiting(keep.apply(row).copy(), SourceFile.current(), origin, index, failure);
   }
 
   /** The projection above copies each row before it asks for the next. */

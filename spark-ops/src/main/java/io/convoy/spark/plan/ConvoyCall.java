@@ -61,17 +61,18 @@ public final class ConvoyCall extends JavaExpression implements Unevaluable {
     if (value == null) {
       return null;
     }
+    String origin = program.input().origin(value);
     try (Batch batch = program.newBatch()) {
       int index =
           batch.add(
               program.input().read(value, new ImageDecoder(Settings.ofSession().maxPixels())));
       batch.start();
-      return program.output().toValue(batch.results(index), byte[]::new);
+      return program.result(batch, index, origin, byte[]::new);
     } catch (BadInputException e) {
       if (program.nullsBadRows()) {
         return null;
       }
-      throw program.describe(e, value);
+      throw program.describe(e, origin);
     }
   }
 

@@ -1,9 +1,8 @@
 package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
-import io.convoy.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.BinaryType;
@@ -25,8 +24,8 @@ record EncodedImage() implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(List.of(graph.imageType()));
+  public List<List<RowFormat>> possibleFormats() {
+    return List.of(List.of(RowFormat.OfImage.ANY));
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.convoy.spark.rows;
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
@@ -37,8 +37,8 @@ record FlatValues(Shape shape, boolean vector) implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(List.of(new TensorType(shape, null)));
+  public List<List<RowFormat>> possibleFormats() {
+    return List.of(Input.tensor(shape, null));
   }
 
   @Override

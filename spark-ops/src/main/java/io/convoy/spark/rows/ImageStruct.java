@@ -1,12 +1,11 @@
 package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
 import io.convoy.image.PixelOrder;
 import io.convoy.image.Pixels;
 import io.convoy.tensor.BadInputException;
-import io.convoy.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -36,8 +35,8 @@ record ImageStruct(Fields fields, int originAt) implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(List.of(graph.imageType()));
+  public List<List<RowFormat>> possibleFormats() {
+    return List.of(List.of(RowFormat.OfImage.ANY));
   }
 
   @Override
@@ -70,10 +69,8 @@ record ImageStruct(Fields fields, int originAt) implements Input {
   }
 
   @Override
-  public Optional<String> origin(Object value) {
+  public String origin(Object value) {
     InternalRow row = (InternalRow) value;
-    return originAt < 0 || row.isNullAt(originAt)
-        ? Optional.empty()
-        : Optional.of(row.getString(originAt));
+    return originAt < 0 || row.isNullAt(originAt) ? "" : row.getString(originAt);
   }
 }

@@ -3,8 +3,9 @@ package io.convoy.spark.rows;
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
+import io.convoy.tensor.Quantization;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.TensorType;
 import java.io.Serializable;
@@ -52,11 +53,16 @@ public sealed interface Input extends Serializable
                         + ": expected an encoded image (binary), Spark's image struct, a tensor (struct<shape, data>), nested arrays of numbers, or an ML vector"));
   }
 
+  /** The formats of a row that is one tensor. */
+  static List<RowFormat> tensor(Shape shape, @Nullable Quantization quantization) {
+    return List.of(new RowFormat.OfTensor(new TensorType(shape, quantization)));
+  }
+
   /** The type that the column is cast to first, such as floats in place of doubles. */
   DataType castFrom(DataType type);
 
   /** What is known of the rows before any is seen. Each list is one possibility. */
-  List<List<TensorType>> possibleTypes(Graph graph);
+  List<List<RowFormat>> possibleFormats();
 
   /**
    * Reads a value that is not null, which must stay as it is until the parts are in a batch.
@@ -69,8 +75,8 @@ public sealed interface Input extends Serializable
     return false;
   }
 
-  /** The file that a value itself says it came from. */
-  default Optional<String> origin(Object value) {
-    return Optional.empty();
+  /** The file that a value itself says it came from, or nothing. */
+  default String origin(Object value) {
+    return "";
   }
 }

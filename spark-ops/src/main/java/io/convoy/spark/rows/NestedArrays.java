@@ -3,7 +3,7 @@ package io.convoy.spark.rows;
 import static io.convoy.tensor.Checks.requireInput;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Shape;
@@ -42,9 +42,8 @@ public record NestedArrays(int rank) implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(
-        List.of(new TensorType(new Shape(Collections.nCopies(rank, Shape.UNKNOWN)), null)));
+  public List<List<RowFormat>> possibleFormats() {
+    return List.of(Input.tensor(new Shape(Collections.nCopies(rank, Shape.UNKNOWN)), null));
   }
 
   @Override

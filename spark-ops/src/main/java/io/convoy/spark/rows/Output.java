@@ -11,12 +11,13 @@ public sealed interface Output extends Serializable permits Single, SeveralOutpu
   DataType dataType();
 
   /** Whether another call can take it as it lies on the device. */
-  boolean isTensor();
+  boolean staysOnDevice();
 
   /**
    * Copies a row's results out of their batch.
    *
+   * @param origin for an image: the file that it came from, or nothing
    * @param memory gives an array of at least the asked size, which the value goes on using
    */
-  Object toValue(List<Batch.Result> results, IntFunction<byte[]> memory);
+  Object toValue(List<Batch.Result> results, String origin, IntFunction<byte[]> memory);
 }

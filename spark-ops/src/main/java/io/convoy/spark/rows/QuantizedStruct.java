@@ -1,7 +1,7 @@
 package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.ElementType;
@@ -30,11 +30,9 @@ record QuantizedStruct(Fields fields) implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
+  public List<List<RowFormat>> possibleFormats() {
     return Stream.of(ElementType.UINT8, ElementType.INT8)
-        .map(
-            element ->
-                List.of(new TensorType(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0))))
+        .map(element -> Input.tensor(TensorStruct.ANY_IMAGE, new Quantization(element, 1, 0)))
         .toList();
   }
 

@@ -4,9 +4,8 @@ import static io.convoy.tensor.Checks.require;
 import static io.convoy.tensor.Checks.requireInput;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
-import io.convoy.tensor.TensorType;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,11 +57,9 @@ public record SeveralInputs(List<Field> fields) implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
+  public List<List<RowFormat>> possibleFormats() {
     return List.of(
-        fields.stream()
-            .flatMap(field -> field.input.possibleTypes(graph).get(0).stream())
-            .toList());
+        fields.stream().flatMap(field -> field.input.possibleFormats().get(0).stream()).toList());
   }
 
   @Override

@@ -20,15 +20,15 @@ public record SeveralOutputs(List<String> names, List<Single> forms) implements 
   }
 
   @Override
-  public boolean isTensor() {
+  public boolean staysOnDevice() {
     return false;
   }
 
   @Override
-  public Object toValue(List<Batch.Result> results, IntFunction<byte[]> memory) {
+  public Object toValue(List<Batch.Result> results, String origin, IntFunction<byte[]> memory) {
     return new GenericInternalRow(
         IntStream.range(0, forms.size())
-            .mapToObj(i -> forms.get(i).toValue(List.of(results.get(i)), byte[]::new))
+            .mapToObj(i -> forms.get(i).toValue(List.of(results.get(i)), origin, byte[]::new))
             .toArray());
   }
 }

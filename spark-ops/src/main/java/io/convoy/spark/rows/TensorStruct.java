@@ -1,10 +1,9 @@
 package io.convoy.spark.rows;
 
 import io.convoy.engine.RowPart;
-import io.convoy.graph.Graph;
+import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
 import io.convoy.tensor.Shape;
-import io.convoy.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -26,8 +25,8 @@ record TensorStruct(Fields fields) implements Input {
   }
 
   @Override
-  public List<List<TensorType>> possibleTypes(Graph graph) {
-    return List.of(List.of(new TensorType(ANY_IMAGE, null)));
+  public List<List<RowFormat>> possibleFormats() {
+    return List.of(Input.tensor(ANY_IMAGE, null));
   }
 
   @Override

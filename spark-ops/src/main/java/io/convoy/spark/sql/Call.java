@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Graph;
 import io.convoy.graph.Op;
+import io.convoy.graph.Pipeline;
+import io.convoy.graph.RowFormat;
+import io.convoy.graph.Stage;
+import io.convoy.graph.image.ImageStep;
 import io.convoy.options.Options;
 import io.convoy.spark.OnError;
 import io.convoy.spark.executor.GraphHandle;
@@ -51,31 +55,49 @@ record Call(
     return bind(input(), Graph.of(layer), types -> Single.tensorOf(types.get(0)));
   }
 
+  ConvoyCall toSteps(List<ImageStep> steps) {
+    Input input = input();
+    Output output = Single.of(resultsOf(input, Pipeline.of(steps)).get(0));
+    return join(input, steps.stream().<Program.Part>map(Program.Inline::new).toList(), output);
+  }
+
   /** Checks the graph against what is known of the input, and only then broadcasts it. */
   ConvoyCall bind(Input input, Graph graph, Function<List<TensorType>, Output> outputOf) {
-    ConvoyCall inner =
-        column instanceof ConvoyCall call && call.program().output().isTensor() ? call : null;
     Output output =
         outputOf.apply(
-            inner == null
-                ? resultTypes(input, graph)
-                : resultTypes(inner.program().input(), inner.program().graph().then(graph)));
-    List<GraphHandle> stage = List.of(GraphHandle.of(constants.session().sparkContext(), graph));
-    if (inner != null && inner.program().joins(onError)) {
-      return new ConvoyCall(inner.child(), name, inner.program().then(stage, output, onError));
+            resultsOf(input, graph).stream()
+                .map(result -> ((RowFormat.OfTensor) result).type())
+                .toList());
+    return join(
+        input,
+        List.of(new Program.Shared(GraphHandle.of(constants.session().sparkContext(), graph))),
+        output);
+  }
+
+  private ConvoyCall join(Input input, List<Program.Part> stages, Output output) {
+    if (column instanceof ConvoyCall inner && inner.program().joins(onError)) {
+      return new ConvoyCall(inner.child(), name, inner.program().then(stages, output, onError));
     }
     return new ConvoyCall(
         Constants.cast(column, input.castFrom(column.dataType())),
         name,
-        new Program(input, stage, output, onError));
+        new Program(input, stages, output, onError));
   }
 
-  /** Fails only if the graph can take none of the types that the rows may have. */
-  private static List<TensorType> resultTypes(Input input, Graph graph) {
+  /** An inner call knows more of its result than its type tells. */
+  private List<RowFormat> resultsOf(Input input, Stage stage) {
+    return column instanceof ConvoyCall inner && inner.program().output().staysOnDevice()
+        ? firstPossible(
+            inner.program().input(), Pipeline.of(List.of(inner.program().pipeline(), stage)))
+        : firstPossible(input, stage);
+  }
+
+  /** Fails only if the stage can take none of the formats that the rows may have. */
+  private static List<RowFormat> firstPossible(Input input, Stage stage) {
     BadInputException failure = null;
-    for (List<TensorType> types : input.possibleTypes(graph)) {
+    for (List<RowFormat> formats : input.possibleFormats()) {
       try {
-        return graph.outputTypes(types);
+        return stage.resultsOf(formats);
       } catch (BadInputException e) {
         failure = failure == null ? e : failure;
       }

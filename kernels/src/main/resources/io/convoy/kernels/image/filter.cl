@@ -1,0 +1,132 @@
+// Correlates each channel with a filter, in fp32. A line is taken as a flat run of samples, and a
+// work-group computes SPAN of them.
+//
+// The filter is a sum of separable terms: one if it is separable itself, else one for each of its
+// rows. A term's vertical pass fills local memory, and its horizontal pass reads that.
+//
+// SOURCE, TARGET    uchar or float
+// WIDTH             samples in a vector: 1 on a GPU, 16 on a CPU
+// MAX_SIDE          the longest side of a filter
+#include "image/jobs.cl"
+
+#if WIDTH == 1
+typedef float samples;
+#define load_samples(from) ((float)*(from))
+#define store_samples(value, to) (*(to) = (value))
+#define to_uchar convert_uchar_sat_rte
+#else
+typedef float16 samples;
+#define load_samples(from) convert_float16(vload16(0, from))
+#define store_samples(value, to) vstore16(value, 0, to)
+// Adding 2^23 rounds to even and leaves the level in the low byte. PoCL's own conversion is slow.
+#define to_uchar(v) convert_uchar16(as_int16(fmin(fmax(v, 0.0f), 255.0f) + 0x1p23f) & 255)
+#endif
+#define to_float
+#define to_target JOIN(to_, TARGET)
+
+#define VECTORS (SPAN / WIDTH / ITEMS)
+#define FOR_VECTORS(v, at, count) \
+  for (int v = 0, at = get_local_id(0) * WIDTH; v < VECTORS && at < (count); \
+       v++, at += ITEMS * WIDTH)
+
+enum { REFLECT_101, REPLICATE, ZERO };
+
+typedef struct {
+  uint from, to;
+  int height, width,
+      channels; // Of a plane. An image is one plane, and a tensor's have one channel.
+  int border, magnitude, terms, terms_at;
+} Filtering;
+
+// Its weights follow: `height` of them down, then `width` across.
+typedef struct {
+  int top, height, width;
+} Term;
+
+// The position that stands in for one beyond the edge, or -1 for zero.
+INLINE int inside(const int position, const int size, const int border) {
+  if ((uint)position < (uint)size) { return position; }
+  if (border == ZERO) { return -1; }
+  if (border == REPLICATE || size == 1) { return clamp(position, 0, size - 1); }
+  const int folded = abs(position) % (2 * size - 2);
+  return folded < size ? folded : 2 * size - 2 - folded;
+}
+
+// Fills `staged` with the vertical sums of `count` samples from `first` on, which may overhang.
+INLINE void pass_down(const Filtering *job, __global const SOURCE *plane, __local const int *lines,
+                      __global const float *weights, const int taps, const int first,
+                      const int count, __local float *staged) {
+  const int length = job->width * job->channels;
+  for (int at = get_local_id(0) * WIDTH; at < count; at += ITEMS * WIDTH) {
+    if (first + at >= 0 && first + at + WIDTH <= length) {
+      samples sum = 0.0f;
+      for (int i = 0; i < taps; i++) {
+        if (lines[i] >= 0) { sum += weights[i] * load_samples(plane + lines[i] + first + at); }
+      }
+      store_samples(sum, staged + at);
+      continue;
+    }
+    for (int lane = at; lane < min(at + WIDTH, count); lane++) {
+      const uint shifted = first + lane + MAX_SIDE * job->channels;
+      const int x = inside(shifted / job->channels - MAX_SIDE, job->width, job->border);
+      const int sample = x * job->channels + shifted % job->channels;
+      float sum = 0.0f;
+      for (int i = 0; i < taps && x >= 0; i++) {
+        if (lines[i] >= 0) { sum += weights[i] * plane[lines[i] + sample]; }
+      }
+      staged[lane] = sum;
+    }
+  }
+}
+
+JOB_KERNEL(filter) {
+  __local float staged[SPAN + 4 * MAX_SIDE + 2 * WIDTH];
+  __local int lines[MAX_SIDE];
+
+  TAKE_JOB(Filtering);
+  const int length = job.width * job.channels, spans = (length + SPAN - 1) / SPAN;
+  const int line = group / spans, y = line % job.height;
+  const int first = group % spans * SPAN, count = min(SPAN, length - first);
+  __global const SOURCE *plane = AT(SOURCE, job.from) + (long)(line - y) * length;
+
+  samples totals[VECTORS];
+  FOR_VECTORS(v, at, count) { totals[v] = 0.0f; }
+
+  __global const int *next = tables + job.terms_at;
+  for (int t = 0; t < job.terms; t++) {
+    const Term term = *(__global const Term *)next;
+    __global const float *down = (__global const float *)next + 3, *across = down + term.height;
+    next += 3 + term.height + term.width;
+
+    FOR_SHARE(i, 0, term.height) {
+      lines[i] = inside(y + term.top + i, job.height, job.border) * length;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    pass_down(&job, plane, lines, down, term.height, first - term.width / 2 * job.channels,
+              count + (term.width - 1) * job.channels, staged);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    FOR_VECTORS(v, at, count) {
+      samples sum = 0.0f;
+      for (int i = 0; i < term.width; i++) {
+        sum += across[i] * load_samples(staged + at + i * job.channels);
+      }
+      totals[v] += job.magnitude ? sum * sum : sum;
+    }
+  }
+
+  __global const SOURCE *original = plane + y * length + first;
+  __global TARGET *to = AT(TARGET, job.to) + (long)line * length + first;
+  FOR_VECTORS(v, at, count) {
+    const samples total = job.magnitude ? sqrt(totals[v]) : totals[v];
+    if (at + WIDTH <= count && job.channels != 4) {
+      store_samples(to_target(total), to + at);
+      continue;
+    }
+    TARGET lanes[WIDTH];
+    store_samples(to_target(total), lanes);
+    for (int i = at; i < min(at + WIDTH, count); i++) {
+      to[i] = job.channels == 4 && i % 4 == 3 ? original[i] : lanes[i - at]; // Alpha stays.
+    }
+  }
+}

@@ -1,0 +1,108 @@
+// Huffman codes, and reading them from the stream.
+#define FAST_BITS 10
+#define CODES 4
+
+// A symbol packs the length of its code, the size of the value after it, and how far it advances
+// through its block.
+#define SYMBOL(length, size, advance) ((length) | (size) << 5 | (advance) << 9)
+#define LENGTH_OF(symbol) ((symbol) & 31)
+#define SIZE_OF(symbol) ((symbol) >> 5 & 15)
+#define ADVANCE_OF(symbol) ((symbol) >> 9)
+#define END_OF_BLOCK 64
+#define NO_SYMBOL SYMBOL(16, 0, 127)
+
+typedef struct {
+  ushort fast[1 << FAST_BITS]; // By the next bits; 0 where the code is longer.
+  uint limits[17];             // By length: the next 16 bits of all codes so far are below this.
+  int offsets[17];             // By length: from a code to its place in `symbols`.
+  ushort symbols[256];         // Without their lengths.
+} Code;
+
+INLINE uint search(__local const Code *code, const uint window, const int shortest) {
+  for (int length = shortest; length <= 16; length++) {
+    if (window >> 16 < code->limits[length]) {
+      return code->symbols[(int)(window >> (32 - length)) + code->offsets[length]] | length;
+    }
+  }
+  return NO_SYMBOL;
+}
+
+// `window` holds the next 32 bits.
+INLINE uint symbol_in(__local const Code *code, const uint window) {
+  const uint symbol = code->fast[window >> (32 - FAST_BITS)];
+  return symbol ? symbol : search(code, window, FAST_BITS + 1);
+}
+
+// The signed value after a symbol's code.
+INLINE int value_in(const uint window, const uint symbol) {
+  const uint bits = window << LENGTH_OF(symbol);
+  const int magnitude = bits >> 1 >> (31 - SIZE_OF(symbol));
+  return bits >> 31 ? magnitude : magnitude + 1 - (1 << SIZE_OF(symbol));
+}
+
+// Holds a word more than it needs, so that decoding never waits for the load that it just made.
+typedef struct {
+  __global const uint *stream;
+  uint position, first, second, third;
+} Reader;
+
+INLINE Reader reader_at(__global const uint *stream, const uint position) {
+  __global const uint *words = stream + position / 32;
+  const Reader reader = {stream, position, words[0], words[1], words[2]};
+  return reader;
+}
+
+INLINE uint peek(const Reader *reader) {
+  return upsample(reader->first, reader->second) << reader->position % 32 >> 32;
+}
+
+// At most 32 bits.
+INLINE void skip(Reader *reader, const uint bits) {
+  const bool crosses = reader->position % 32 + bits >= 32;
+  reader->position += bits;
+  if (crosses) {
+    reader->first = reader->second;
+    reader->second = reader->third;
+    reader->third = reader->stream[reader->position / 32 + 2];
+  }
+}
+
+INLINE void load_codes(__local Code *codes, __global const uint *from) {
+  FOR_SHARE(i, 0, (int)(CODES * sizeof(Code) / 4)) { ((__local uint *)codes)[i] = from[i]; }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// A work-group builds one of a file's codes. The host has checked the table's counts.
+JOB_KERNEL(build_codes) {
+  __local Code code;
+  __local int total;
+
+  TAKE_JOB(Jpeg);
+  __global const uchar *counts =
+      AT(uchar, job.file) + ((__global const Jpeg *)(tables + entry.y))->huffman_at[group];
+  if (get_local_id(0) == 0) {
+    int next = 0, index = 0;
+    for (int length = 1; length <= 16; length++, next *= 2) {
+      code.offsets[length] = index - next;
+      next += counts[length - 1];
+      index += counts[length - 1];
+      code.limits[length] = next << (16 - length);
+    }
+    total = index;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_SHARE(i, 0, total) {
+    const int zeros = counts[16 + i] >> 4, size = counts[16 + i] & 15;
+    const bool ends = group % 2 == 1 && size == 0 && zeros != 15;
+    code.symbols[i] = SYMBOL(0, size, ends ? END_OF_BLOCK : zeros + 1);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_SHARE(i, 0, 1 << FAST_BITS) {
+    const uint symbol = search(&code, (uint)i << (32 - FAST_BITS), 1);
+    code.fast[i] = LENGTH_OF(symbol) <= FAST_BITS ? symbol : 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_SHARE(i, 0, (int)(sizeof(Code) / 4)) {
+    ((__global uint *)(AT(Code, job.codes) + group))[i] = ((__local const uint *)&code)[i];
+  }
+}
