@@ -18,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -169,6 +170,27 @@ class PredictTest extends SparkTest {
         .isEqualTo("[{0, it's \"a\", 0.25}]");
     assertThatThrownBy(() -> show.apply(Convoy.topK(scores, 1, options)))
         .hasStackTraceContaining("there are 4, but 5 scores");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5, 40, 1000})
+  void topKEqualsAStableSort(int k) {
+    double[] values = {Double.NaN, 1 / 0.0, -1 / 0.0, 0.0, -0.0, 1e-45, -3, -2, 2, 3};
+    Row[] rows = new Row[100];
+    Arrays.setAll(
+        rows,
+        n -> tensor(random.ints(n, 0, values.length).mapToDouble(i -> values[i]).toArray(), n));
+    Column indices = Convoy.topK(col("x.data"), k).getField("index");
+    for (Row row : tensors(rows).select(col("x.data"), indices).collectAsList()) {
+      double[] scores = floats(row, 0);
+      assertThat(row.<Integer>getList(1))
+          .isEqualTo(
+              IntStream.range(0, scores.length)
+                  .boxed()
+                  .sorted(Comparator.comparingDouble(i -> -scores[i] + 0.0))
+                  .limit(k)
+                  .toList());
+    }
   }
 
   /** The preprocessed photos come out of an identity model, and go into both engines. */

@@ -7,11 +7,9 @@ import io.convoy.spark.TopKOptions;
 import io.convoy.spark.plan.JavaExpression;
 import io.convoy.spark.rows.NestedArrays;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -86,50 +84,65 @@ public final class TopK extends JavaExpression {
         labels.size(),
         scores.length);
     DoubleUnaryOperator activation = activation(scores);
-    return new GenericArrayData(
-        best(scores).stream()
-            .map(
-                i ->
-                    new GenericInternalRow(
-                        new Object[] {
-                          i,
-                          labels.isEmpty() ? null : UTF8String.fromString(labels.get(i)),
-                          (float) activation.applyAsDouble(scores[i])
-                        }))
-            .toArray());
+    int[] best = best(scores, Math.min(ranking.k, scores.length));
+    Object[] entries = new Object[best.length];
+    for (int rank = 0; rank < best.length; rank++) {
+      int i = best[rank];
+      entries[rank] =
+          new GenericInternalRow(
+              new Object[] {
+                i,
+                labels.isEmpty() ? null : UTF8String.fromString(labels.get(i)),
+                (float) activation.applyAsDouble(scores[i])
+              });
+    }
+    return new GenericArrayData(entries);
   }
 
-  /** By insertion, since nearly every score loses to the last one kept. */
-  private List<Integer> best(float[] scores) {
-    List<Integer> best = new ArrayList<>();
+  /** Collects up to twice as many as it needs, then drops the worse half and raises the bar. */
+  private static int[] best(float[] scores, int k) {
+    long[] kept = new long[Math.min(2 * k, scores.length) + 1];
+    int count = 0;
+    long bar = Long.MAX_VALUE;
     for (int i = 0; i < scores.length; i++) {
-      int at = best.size();
-      while (at > 0
-          && !Float.isNaN(scores[i])
-          && (scores[i] > scores[best.get(at - 1)] || Float.isNaN(scores[best.get(at - 1)]))) {
-        at--;
-      }
-      if (at < ranking.k) {
-        best.add(at, i);
-        best.subList(Math.min(best.size(), ranking.k), best.size()).clear();
+      long key = key(scores[i], i);
+      if (key < bar) {
+        kept[count++] = key;
+        if (count == kept.length) {
+          Arrays.sort(kept);
+          count = k;
+          bar = kept[k - 1];
+        }
       }
     }
+    Arrays.sort(kept, 0, count);
+    int[] best = new int[k];
+    Arrays.setAll(best, rank -> (int) kept[rank]);
     return best;
   }
 
+  /** Sorts the best first, and holds the index in its lower half. */
+  private static long key(float score, int index) {
+    // Subtraction makes both zeros +0, and NaN's bits come out above those of infinity.
+    int bits = Float.floatToIntBits(0 - score);
+    return (long) (bits ^ (bits >> 31 >>> 1)) << 32 | index;
+  }
+
   private DoubleUnaryOperator activation(float[] scores) {
-    if (ranking.activation != TopKOptions.Activation.SOFTMAX) {
-      return ranking.activation == TopKOptions.Activation.SIGMOID
-          ? score -> 1 / (1 + Math.exp(-score))
-          : score -> score;
+    return switch (ranking.activation) {
+      case NONE -> score -> score;
+      case SIGMOID -> score -> 1 / (1 + Math.exp(-score));
+      case SOFTMAX -> softmax(scores);
+    };
+  }
+
+  private static DoubleUnaryOperator softmax(float[] scores) {
+    double highest = scores.length == 0 ? 0 : scores[best(scores, 1)[0]];
+    double sum = 0;
+    for (float score : scores) {
+      sum += Float.isNaN(score) ? 0 : Math.exp(score - highest);
     }
-    double[] numbers =
-        IntStream.range(0, scores.length)
-            .mapToDouble(i -> scores[i])
-            .filter(score -> !Double.isNaN(score))
-            .toArray();
-    double highest = Arrays.stream(numbers).max().orElse(0);
-    double total = Arrays.stream(numbers).map(score -> Math.exp(score - highest)).sum();
+    double total = sum;
     return score -> Math.exp(score - highest) / total;
   }
 
