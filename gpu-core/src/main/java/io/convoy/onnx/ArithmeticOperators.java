@@ -42,12 +42,7 @@ final class ArithmeticOperators {
     table.add("Max", use -> fold(use, Elementwise.MAX));
     table.add("Min", use -> fold(use, Elementwise.MIN));
     table.add("Mean", use -> Nodes.divide(fold(use, Elementwise.ADD), number(use.inputCount())));
-    table.add(
-        "Div",
-        use ->
-            use.kind(0).isFloat()
-                ? fold(use, Elementwise.DIVIDE)
-                : apply(Elementwise.TRUNCATE, fold(use, Elementwise.DIVIDE)));
+    table.add("Div", ArithmeticOperators::divide);
     table.add("Mod fmod", ArithmeticOperators::modulo);
     table.add("Pow", ArithmeticOperators::power);
 
@@ -96,10 +91,28 @@ final class ArithmeticOperators {
             || function == Elementwise.MAX
             || function == Elementwise.MIN,
         "arithmetic that wraps around at 8 bits is not supported");
-    return use.inputs().stream().reduce((x, y) -> apply(function, x, y)).orElseThrow();
+    return use.inputs().stream()
+        .reduce((x, y) -> use.lowering().shortened(apply(function, x, y)))
+        .orElseThrow();
+  }
+
+  private static Node divide(Use use) {
+    requireDivisor(use);
+    Node quotient = fold(use, Elementwise.DIVIDE);
+    return use.kind(0).isFloat() ? quotient : apply(Elementwise.TRUNCATE, quotient);
+  }
+
+  /** Integers are divided as floats, so a zero that comes from a row gives infinity or NaN. */
+  private static void requireDivisor(Use use) {
+    require(
+        use.kind(0).isFloat()
+            || !use.input(1).isConstant()
+            || use.value(use.input(1)).values().noneMatch(divisor -> divisor == 0),
+        "it divides integers by zero");
   }
 
   private static Node modulo(Use use) {
+    requireDivisor(use);
     Node quotient =
         apply(
             use.flag("fmod") ? Elementwise.TRUNCATE : Elementwise.FLOOR,

@@ -86,6 +86,7 @@ final class ControlOperators {
           Math.min(
               extent - start, (int) lengths.get(lengths.shape().rank() == 0 ? 0 : parts.size()));
       require(length > 0, "a part is empty");
+      use.lowering().limits().addOperator();
       Node part = Nodes.slice(use.x(), axis, start, 1, length);
       parts.add(
           !use.has(1) && use.integer("keepdims", 1) == 0
@@ -97,6 +98,7 @@ final class ControlOperators {
   }
 
   private static Node concat(Use use) {
+    use.allow(5.0 * items(use).size());
     boolean stacks = use.flag("new_axis");
     int axis = Use.axisOf(use.integer("axis", 0), items(use).get(0).rank() + (stacks ? 1 : 0));
     return Nodes.concat(

@@ -5,10 +5,11 @@ import static io.convoy.tensor.Checks.requireInput;
 import static java.util.Objects.requireNonNull;
 
 import io.convoy.graph.Precision;
-import io.convoy.graph.node.Folder;
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
+import io.convoy.tensor.BadInputException;
 import io.convoy.tensor.Shape;
+import io.convoy.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,7 +26,8 @@ final class Lowering {
   private static final int MOST_FAULTS_SHOWN = 100;
 
   private final Network network;
-  private final Folder folder = new Folder();
+  private final Limits limits = new Limits();
+  private final ConstantNodes constants = new ConstantNodes(limits);
   private final Map<String, Operand> tensors = new HashMap<>();
   private final Map<List<Object>, Node> joined = new HashMap<>();
   private final Map<Node, List<Node>> sequences = new HashMap<>();
@@ -76,7 +78,11 @@ final class Lowering {
     Lowering lowering = new Lowering(network);
     IntStream.range(0, inputs.size())
         .forEach(i -> lowering.tensors.put(network.model().inputs().get(i).name(), inputs.get(i)));
-    network.model().operators().forEach(lowering::visit);
+    try {
+      network.model().operators().forEach(lowering::visit);
+    } catch (Limits.Exceeded e) {
+      throw new BadInputException("Cannot run the model: " + e.getMessage(), e);
+    }
     return lowering;
   }
 
@@ -98,6 +104,7 @@ final class Lowering {
    * Lowers a branch, or one iteration of a loop. ONNX keeps its names apart from the outer ones.
    */
   List<Operand> inline(OnnxModel.Body body, List<Operand> inputs) {
+    limits.addEntries(1.0 + body.weights().size() + inputs.size() + body.outputs().size());
     body.weights().forEach((name, stored) -> tensors.put(name, constant(stored)));
     IntStream.range(0, inputs.size())
         .forEach(i -> tensors.put(body.inputs().get(i), inputs.get(i)));
@@ -108,6 +115,7 @@ final class Lowering {
 
   /** An empty tensor that stands for a list of others. */
   Node sequence(List<Node> items) {
+    limits.addEntries(items.size());
     Node token = Nodes.integers();
     sequences.put(token, items);
     return token;
@@ -126,8 +134,16 @@ final class Lowering {
     return network.precision();
   }
 
-  Folder folder() {
-    return folder;
+  Limits limits() {
+    return limits;
+  }
+
+  Node shortened(Node node) {
+    return constants.shortened(node);
+  }
+
+  Tensor value(Node constant) {
+    return constants.value(constant);
   }
 
   Object identity() {
@@ -135,6 +151,8 @@ final class Lowering {
   }
 
   private void visit(OnnxModel.Operator operator) {
+    limits.addOperator();
+    limits.addEntries(operator.inputs().size() + operator.outputs().size());
     try {
       Operators.Entry entry =
           Operators.find(operator.type())
@@ -144,7 +162,7 @@ final class Lowering {
               .filter(name -> !entry.attributes().contains(name))
               .toList();
       require(unknown.isEmpty(), "its attribute %s is not supported", String.join(", ", unknown));
-      if (operator.reads().noneMatch(failed::contains)) {
+      if (failed.isEmpty() || operator.reads().noneMatch(failed::contains)) {
         apply(operator, entry);
         return;
       }
@@ -176,13 +194,22 @@ final class Lowering {
     for (int i = 0; i < use.outputCount(); i++) {
       if (use.wants(i)) {
         require(i < results.size(), "its output %s is not supported", i + 1);
-        require(
-            results.get(i).isConstant() || results.get(i).shape().size() > 0,
-            "its result is empty");
-        tensors.put(
-            operator.outputs().get(i), new Operand(results.get(i), use.resultKind(i), sized));
+        Node result = shortened(checked(results.get(i)));
+        tensors.put(operator.outputs().get(i), new Operand(result, use.resultKind(i), sized));
       }
     }
+  }
+
+  private static Node checked(Node result) {
+    Shape shape = result.shape();
+    Limits.requireRank(shape.rank());
+    require(
+        shape.extents().stream().allMatch(extent -> extent >= 0)
+            && shape.size() <= Integer.MAX_VALUE,
+        "its result would have the shape %s, and a tensor may have up to 2^31 elements",
+        shape.extents());
+    require(result.isConstant() || shape.size() > 0, "its result is empty");
+    return result;
   }
 
   private Operand find(String name) {

@@ -64,6 +64,9 @@ public final class Network implements Op {
       try {
         found.add(outputTypes(trials.next()));
       } catch (BadInputException e) {
+        if (e.getCause() instanceof Limits.Exceeded) {
+          throw e;
+        }
         failure = failure == null ? e : failure;
       }
     }
@@ -137,6 +140,7 @@ public final class Network implements Op {
   }
 
   private void requireCount(int given) {
+    requireInput(!model.inputs().isEmpty(), "Invalid model: it has no input");
     requireInput(
         given == model.inputs().size(),
         "Invalid input: the model takes %s tensor(s), %s, but the column holds %s",

@@ -128,7 +128,7 @@ final class NormalizationOperators {
             Elementwise.WHERE,
             isSmaller,
             Nodes.number(Double.NEGATIVE_INFINITY),
-            times(ShapeOperators.positions(x.shape(), axis.get(0)), sign));
+            times(ShapeOperators.positions(use, x.shape(), axis.get(0)), sign));
     return use.giving(
         Kind.INTEGER,
         dropUnlessKept(
@@ -207,6 +207,8 @@ final class NormalizationOperators {
     Node x = use.x();
     int size = use.integer("size", 0);
     int channels = x.shape().extent(1);
+    require(size >= 1, "its size must be positive");
+    use.allow((double) channels * Math.min(size, channels));
     Sampling neighbours =
         Sampling.of(
             1,

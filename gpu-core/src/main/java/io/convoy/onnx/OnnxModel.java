@@ -68,7 +68,7 @@ public record OnnxModel(
   record Stored(Kind kind, Tensor value, @Nullable String fault) implements Serializable {}
 
   /**
-   * Reads a model.
+   * Reads a model, which shares the bytes of its files, so they must not change later.
    *
    * @param siblings reads a file in the model's folder, by its relative path
    */

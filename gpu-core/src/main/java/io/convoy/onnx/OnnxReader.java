@@ -3,11 +3,13 @@ package io.convoy.onnx;
 import static io.convoy.tensor.Checks.require;
 
 import ai.onnx.proto.OnnxMl;
-import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.UnsafeByteOperations;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Half;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -25,6 +27,7 @@ final class OnnxReader {
 
   private final Function<String, byte[]> siblings;
   private final Map<String, byte[]> external = new HashMap<>();
+  private long weightCount;
 
   OnnxReader(Function<String, byte[]> siblings) {
     this.siblings = siblings;
@@ -76,10 +79,14 @@ final class OnnxReader {
 
   private static OnnxMl.ModelProto parse(byte[] file) {
     try {
-      OnnxMl.ModelProto model = OnnxMl.ModelProto.parseFrom(file);
+      Parts.requireFew(file);
+      // Weights stay where they are in the file.
+      CodedInputStream in = UnsafeByteOperations.unsafeWrap(file).newCodedInput();
+      in.enableAliasing(true);
+      OnnxMl.ModelProto model = OnnxMl.ModelProto.parseFrom(in);
       require(model.getGraph().getOutputCount() > 0, "Invalid model: %s", whatItIs(file));
       return model;
-    } catch (InvalidProtocolBufferException e) {
+    } catch (IOException e) {
       throw new IllegalArgumentException("Invalid model: " + whatItIs(file), e);
     }
   }
@@ -108,6 +115,11 @@ final class OnnxReader {
 
   private static OnnxModel.Port port(OnnxMl.ValueInfoProto info) {
     OnnxMl.TypeProto.Tensor type = info.getType().getTensorType();
+    require(
+        type.getShape().getDimCount() <= Limits.RANK,
+        "Cannot run the model: '%s' has over %s axes, which is Convoy's limit",
+        info.getName(),
+        Limits.RANK);
     List<Integer> extents =
         type.getShape().getDimList().stream()
             .map(dim -> dim.getDimValue() > 0 ? saturated(dim.getDimValue()) : Shape.UNKNOWN)
@@ -150,13 +162,21 @@ final class OnnxReader {
       return new OnnxModel.Stored(Kind.FLOAT, Tensor.of(Shape.of(0)), e.getMessage());
     }
     Shape shape = new Shape(tensor.getDimsList().stream().map(OnnxReader::saturated).toList());
+    require(
+        shape.rank() <= Limits.RANK && shape.extents().stream().allMatch(extent -> extent >= 0),
+        "Invalid model: the weights '%s' need a shape of up to %s extents, none negative",
+        tensor.getName(),
+        Limits.RANK);
+    weightCount += Math.min(shape.size(), Limits.WEIGHTS + 1L);
+    require(
+        weightCount <= Limits.WEIGHTS,
+        "Cannot run the model: it has over %s weights, which is Convoy's limit",
+        Limits.WEIGHTS);
     boolean isExternal = tensor.getDataLocation() == OnnxMl.TensorProto.DataLocation.EXTERNAL;
     ByteBuffer raw =
         isExternal
             ? externalBytes(tensor)
-            : tensor.hasRawData()
-                ? tensor.getRawData().asReadOnlyByteBuffer()
-                : listedBytes(tensor);
+            : tensor.hasRawData() ? Backing.of(tensor.getRawData()) : listedBytes(tensor);
     raw = raw.slice().order(ByteOrder.LITTLE_ENDIAN);
     int width = widthOf(tensor.getDataType());
     require(
@@ -171,10 +191,10 @@ final class OnnxReader {
   /** Sizes and indices are all that int64 holds in a CNN, with its extremes for "no bound". */
   private static Tensor decode(int type, Shape shape, ByteBuffer raw) {
     return switch (type) {
-      case 1 -> Tensor.ofBytes(ElementType.FLOAT32, shape, raw);
-      case 2, 9 -> Tensor.ofBytes(ElementType.UINT8, shape, raw);
-      case 3 -> Tensor.ofBytes(ElementType.INT8, shape, raw);
-      case 6 -> Tensor.ofBytes(ElementType.INT32, shape, raw);
+      case 1 -> Tensor.over(ElementType.FLOAT32, shape, raw);
+      case 2, 9 -> Tensor.over(ElementType.UINT8, shape, raw);
+      case 3 -> Tensor.over(ElementType.INT8, shape, raw);
+      case 6 -> Tensor.over(ElementType.INT32, shape, raw);
       case 7 ->
           Tensor.ofInts(
               shape,
@@ -198,14 +218,19 @@ final class OnnxReader {
   /** The typed lists, in which everything narrower than 32 bits takes an int32. */
   private static ByteBuffer listedBytes(OnnxMl.TensorProto tensor) {
     int width = widthOf(tensor.getDataType());
-    int count =
-        tensor.getFloatDataCount()
-            + tensor.getInt32DataCount()
-            + tensor.getInt64DataCount()
-            + tensor.getDoubleDataCount();
-    ByteBuffer bytes =
-        ByteBuffer.allocate(Math.multiplyExact(count, 8)).order(ByteOrder.LITTLE_ENDIAN);
-    tensor.getFloatDataList().forEach(bytes::putFloat);
+    long length =
+        4L * tensor.getFloatDataCount()
+            + (long) width * tensor.getInt32DataCount()
+            + 8L * (tensor.getInt64DataCount() + tensor.getDoubleDataCount());
+    require(
+        length <= 4L * Limits.WEIGHTS,
+        "Invalid model: the weights '%s' have more values than their shape",
+        tensor.getName());
+    // The last int32 is written whole, however narrow its type.
+    ByteBuffer bytes = ByteBuffer.allocate((int) length + 4).order(ByteOrder.LITTLE_ENDIAN);
+    for (int i = 0; i < tensor.getFloatDataCount(); i++) {
+      bytes.putFloat(tensor.getFloatData(i));
+    }
     tensor.getDoubleDataList().forEach(bytes::putDouble);
     tensor.getInt64DataList().forEach(bytes::putLong);
     tensor
@@ -228,11 +253,9 @@ final class OnnxReader {
         tensor.getName(),
         location);
     byte[] file = external.computeIfAbsent(location, siblings);
-    long offset = Long.parseLong(entries.getOrDefault("offset", "0"));
+    long offset = count(entries.getOrDefault("offset", "0"));
     long length =
-        entries.containsKey("length")
-            ? Long.parseLong(entries.get("length"))
-            : file.length - offset;
+        entries.containsKey("length") ? count(entries.get("length")) : file.length - offset;
     require(
         offset >= 0 && length >= 0 && length <= file.length - offset,
         "Invalid model: '%s' has %s bytes, too few for the weights '%s'. It may be cut short, or a Git LFS pointer",
@@ -240,6 +263,12 @@ final class OnnxReader {
         file.length,
         tensor.getName());
     return ByteBuffer.wrap(file, (int) offset, (int) length);
+  }
+
+  private static long count(String digits) {
+    require(
+        digits.matches("\\d{1,18}"), "Invalid model: an external offset or length is no number");
+    return Long.parseLong(digits);
   }
 
   private static int saturated(long value) {

@@ -7,7 +7,6 @@ import io.convoy.graph.Requantization;
 import io.convoy.graph.Requantizing;
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
-import io.convoy.graph.node.Sampling;
 import io.convoy.kernels.Elementwise;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Quantization;
@@ -168,7 +167,7 @@ final class QuantizedOperators {
         block);
     return Nodes.resample(
         parameter,
-        List.of(Sampling.picking(axis, values.shape().extent(axis), at -> at / block)),
+        List.of(use.picking(axis, values.shape().extent(axis), at -> at / block)),
         Elementwise.ADD,
         0);
   }

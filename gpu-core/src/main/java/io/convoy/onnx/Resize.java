@@ -1,5 +1,7 @@
 package io.convoy.onnx;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
 import io.convoy.graph.node.Sampling;
@@ -54,6 +56,10 @@ record Resize(
               region.isEmpty() ? 0 : region.get(i),
               region.isEmpty() ? 1 : region.get(axes.size() + i));
       if (exact != input || resize.from != 0 || resize.to != 1) {
+        require(
+            exact >= 0.5 && Math.abs(resize.from) + Math.abs(resize.to) < 1e6,
+            "its scales, sizes or region are out of range");
+        use.allow(use.flag("antialias") ? 4 * (exact + input) : 2 * exact);
         samplings.add(Sampling.of(resize.axis, resize.output, resize::taps));
       }
     }

@@ -70,6 +70,7 @@ final class SamplingOperators {
     int outputs =
         Math.floorDiv(travel + (use.flag("ceil_mode") ? sweep.stride() - 1 : 0), sweep.stride())
             + 1;
+    use.allow((double) outputs * sweep.kernel());
     boolean lastStartsInPadding =
         use.flag("ceil_mode") && sweep.source(outputs - 1, 0) >= sweep.input();
     return Sampling.of(
@@ -115,26 +116,29 @@ final class SamplingOperators {
     require(
         sweeps.size() == 2 && shape.size() <= 1 << 24,
         "its indices are given only for images of up to 2^24 values");
+    // Some twenty nodes for each tap.
+    use.allow(100.0 * sweeps.get(0).kernel() * sweeps.get(1).kernel());
     boolean byColumn = use.flag("storage_order");
     Node index = Nodes.number(0);
     for (int tap = sweeps.get(0).kernel() * sweeps.get(1).kernel() - 1; tap >= 0; tap--) {
       Node here =
           Nodes.times(
               Nodes.add(
-                  Nodes.times(ShapeOperators.positions(shape, 0), shape.extent(1)),
-                  ShapeOperators.positions(shape, 1)),
+                  Nodes.times(ShapeOperators.positions(use, shape, 0), shape.extent(1)),
+                  ShapeOperators.positions(use, shape, 1)),
               (double) shape.sizeAfter(1));
       List<Sampling> picks = new ArrayList<>();
       for (Sweep sweep : sweeps) {
         int along = sweep.axis() == 2 ? tap / sweeps.get(1).kernel() : tap % sweeps.get(1).kernel();
         picks.add(
-            Sampling.picking(
+            use.picking(
                 sweep.axis(),
                 maxima.shape().extent(sweep.axis()),
                 at -> sweep.source(at, along) < sweep.input() ? sweep.source(at, along) : -1));
         Node source =
             Nodes.plus(
-                Nodes.times(ShapeOperators.positions(maxima.shape(), sweep.axis()), sweep.stride()),
+                Nodes.times(
+                    ShapeOperators.positions(use, maxima.shape(), sweep.axis()), sweep.stride()),
                 sweep.source(0, along));
         here =
             Nodes.add(
@@ -167,8 +171,7 @@ final class SamplingOperators {
       int after = pads.get(axes.size() + i);
       if (before != 0 || after != 0) {
         samplings.add(
-            Sampling.picking(
-                axis, extent + before + after, at -> padded(mode, at - before, extent)));
+            use.picking(axis, extent + before + after, at -> padded(mode, at - before, extent)));
       }
     }
     return Nodes.resample(
@@ -206,7 +209,7 @@ final class SamplingOperators {
             ? Nodes.slice(x, axis, indices[0], 1, 1)
             : Nodes.resample(
                 x,
-                List.of(Sampling.picking(axis, indices.length, at -> indices[at])),
+                List.of(use.picking(axis, indices.length, at -> indices[at])),
                 Elementwise.ADD,
                 0);
     List<Integer> extents = new ArrayList<>(x.shape().extents());
@@ -223,7 +226,7 @@ final class SamplingOperators {
             .filter(axis -> repeats.get(axis) != 1)
             .map(
                 axis ->
-                    Sampling.picking(
+                    use.picking(
                         axis,
                         Math.multiplyExact(repeats.get(axis), shape.extent(axis)),
                         at -> at % shape.extent(axis)))

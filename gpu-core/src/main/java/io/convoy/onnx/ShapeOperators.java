@@ -75,13 +75,15 @@ final class ShapeOperators {
   }
 
   /** The positions along an axis, ready to broadcast. */
-  static Node positions(Shape shape, int axis) {
+  static Node positions(Use use, Shape shape, int axis) {
+    use.lowering().limits().addFolding(shape.extent(axis));
     return Nodes.along(
         Nodes.integers(IntStream.range(0, shape.extent(axis)).toArray()), axis, shape.rank());
   }
 
   private static Shape shapeIn(Use use, int input) {
     Shape shape = new Shape(use.integers("", input).orElse(List.of()));
+    Limits.requireRank(shape.rank());
     require(
         shape.extents().stream().allMatch(extent -> extent >= 0),
         "%s is not a shape",
@@ -111,7 +113,7 @@ final class ShapeOperators {
     double step = use.value(use.input(2)).get(0);
     double count = Math.max(0, Math.ceil((use.value(use.input(1)).get(0) - start) / step));
     require(count <= LONGEST_RANGE, "it has over %s elements", LONGEST_RANGE);
-    return Nodes.plus(Nodes.times(positions(Shape.of((int) count), 0), step), start);
+    return Nodes.plus(Nodes.times(positions(use, Shape.of((int) count), 0), step), start);
   }
 
   private static Node shape(Use use) {
@@ -129,6 +131,7 @@ final class ShapeOperators {
   private static Node reshape(Use use) {
     Shape from = use.x().shape();
     Shape to = new Shape(use.integers("", 1).orElse(List.of()));
+    Limits.requireRank(to.rank());
     for (int axis = 0; axis < to.rank() && !use.flag("allowzero"); axis++) {
       to = to.extent(axis) == 0 ? to.with(axis, from.extent(axis)) : to;
     }
@@ -157,6 +160,7 @@ final class ShapeOperators {
 
   private static Node unsqueeze(Use use) {
     List<Integer> axes = use.integers("axes", 1).orElseThrow();
+    Limits.requireRank(axes.size());
     Node x = use.x();
     for (int axis :
         axes.stream()
@@ -174,6 +178,7 @@ final class ShapeOperators {
     List<Integer> axes = use.integers("axes", 3).orElse(Nodes.axes(0, starts.size()));
     List<Integer> steps = use.integers("", 4).orElse(Collections.nCopies(starts.size(), 1));
     Node x = use.x();
+    require(starts.size() <= x.rank(), "it has more starts than axes");
     for (int i = 0; i < starts.size(); i++) {
       int axis = Use.axisOf(axes.get(i), x.rank());
       int extent = x.shape().extent(axis);
@@ -200,6 +205,7 @@ final class ShapeOperators {
     int axis = use.axis("axis", 0);
     int extent = use.x().shape().extent(axis);
     int parts = use.integer("num_outputs", use.outputCount());
+    require(parts == use.outputCount(), "its num_outputs is not its number of outputs");
     int each = ceilDiv(extent, parts);
     List<Integer> sizes =
         use.integers("split", 1)
@@ -214,6 +220,7 @@ final class ShapeOperators {
         "parts of %s do not make up an axis of %s",
         sizes,
         extent);
+    require(sizes.size() == parts, "it has %s sizes for %s outputs", sizes.size(), parts);
     List<Node> results = new ArrayList<>();
     int start = 0;
     for (int size : sizes) {

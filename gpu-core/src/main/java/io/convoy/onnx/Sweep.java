@@ -6,6 +6,7 @@ import static io.convoy.tensor.Checks.require;
 import io.convoy.tensor.Shape;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** How a pooling or convolution window moves along one axis, with {@code auto_pad} worked out. */
 record Sweep(int axis, int input, int kernel, int stride, int dilation, int before, int after) {
@@ -25,6 +26,19 @@ record Sweep(int axis, int input, int kernel, int stride, int dilation, int befo
     List<Integer> strides = use.integers("strides", count, 1);
     List<Integer> dilations = use.integers("dilations", count, 1);
     List<Integer> pads = use.integers("pads", 2 * count, 0);
+    require(
+        Stream.of(kernel, strides, dilations).flatMap(List::stream).allMatch(size -> size >= 1),
+        "its kernel, strides and dilations must be positive");
+    require(
+        IntStream.range(0, count)
+            .allMatch(
+                i ->
+                    ((double) input.extent(2 + i) + 1) * strides.get(i)
+                            + (double) kernel.get(i) * dilations.get(i)
+                            + Math.abs((double) pads.get(i))
+                            + Math.abs((double) pads.get(count + i))
+                        <= Integer.MAX_VALUE),
+        "its window reaches over more than 2^31 positions");
     return IntStream.range(0, count)
         .mapToObj(
             i ->

@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import io.convoy.graph.Precision;
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
+import io.convoy.graph.node.Sampling;
 import io.convoy.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +105,18 @@ final class Use {
   }
 
   Tensor value(Node constant) {
-    return lowering.folder().value(constant);
+    return lowering.value(constant);
+  }
+
+  /** Called before making a table, or a list of nodes, whose length the model chooses. */
+  void allow(double entries) {
+    lowering.limits().addEntries(entries);
+  }
+
+  /** {@link Sampling#picking}, within the limits. */
+  Sampling picking(int axis, int outputs, IntUnaryOperator source) {
+    allow(outputs);
+    return Sampling.picking(axis, outputs, source);
   }
 
   /** That of the first input, unless {@link #giving} said otherwise. */
@@ -138,9 +151,11 @@ final class Use {
         !operator.attributes().containsKey(attribute),
         "its attribute %s must be numeric",
         attribute);
-    return input >= 0 && has(input) && input(input).shape().size() > 0
-        ? Optional.of(value(input(input)).values().boxed().toList())
-        : Optional.empty();
+    if (input < 0 || !has(input) || input(input).shape().size() == 0) {
+      return Optional.empty();
+    }
+    allow((double) input(input).shape().size());
+    return Optional.of(value(input(input)).values().boxed().toList());
   }
 
   Optional<List<Integer>> integers(String attribute, int input) {

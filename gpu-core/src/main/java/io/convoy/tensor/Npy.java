@@ -22,7 +22,7 @@ public final class Npy {
 
   private Npy() {}
 
-  /** Floats of every width become float32; integers wider than a byte become int32. */
+  /** Floats of every width become float32, and integers int32. The file must not change later. */
   public static Tensor read(byte[] file) {
     require(
         file.length >= 12 && Arrays.equals(file, 0, MAGIC.length, MAGIC, 0, MAGIC.length),
@@ -57,8 +57,16 @@ public final class Npy {
         data.remaining(),
         shape,
         code);
-    IntUnaryOperator source =
-        FORTRAN.matcher(header).find() ? index -> columnMajor(shape, index) : index -> index;
+    require(
+        shape.size() <= Tensor.MOST_ELEMENTS,
+        "Invalid .npy data: shape %s has over %s elements",
+        shape,
+        Tensor.MOST_ELEMENTS);
+    boolean byColumn = FORTRAN.matcher(header).find();
+    if (code.equals("f4") && data.order() == ByteOrder.LITTLE_ENDIAN && !byColumn) {
+      return Tensor.over(ElementType.FLOAT32, shape, data);
+    }
+    IntUnaryOperator source = byColumn ? index -> columnMajor(shape, index) : index -> index;
     if (code.charAt(0) == 'f') {
       return Tensor.generate(shape, i -> floatAt(data, width, source.applyAsInt(i)));
     }
@@ -122,10 +130,10 @@ public final class Npy {
           case "u4" -> Integer.toUnsignedLong(data.getInt(4 * index));
           default -> data.getLong(8 * index);
         };
-    require(
-        value == (int) value && (value >= 0 || code.charAt(0) == 'i'),
-        "Invalid .npy data: element %s does not fit in 32 bits",
-        index);
+    if (value != (int) value || (value < 0 && code.charAt(0) != 'i')) {
+      throw new IllegalArgumentException(
+          "Invalid .npy data: element " + index + " does not fit in 32 bits");
+    }
     return (int) value;
   }
 }

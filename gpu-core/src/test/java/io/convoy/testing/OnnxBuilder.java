@@ -18,7 +18,17 @@ import java.util.Random;
 public final class OnnxBuilder {
   private final OnnxMl.GraphProto.Builder graph = OnnxMl.GraphProto.newBuilder().setName("test");
   private final Random random = new Random(11);
+  private final String prefix;
   private int names;
+
+  public OnnxBuilder() {
+    this("");
+  }
+
+  /** For a loop's body, whose names must differ from those around it. */
+  public OnnxBuilder(String prefix) {
+    this.prefix = prefix;
+  }
 
   /** Negative extents are open. */
   public String input(String name, int... shape) {
@@ -65,11 +75,11 @@ public final class OnnxBuilder {
   }
 
   /**
-   * Attributes are integers, floats, strings or lists of integers. The node is named like its
-   * output.
+   * Attributes are integers, floats, strings, graphs or lists of integers. The node is named like
+   * its output.
    */
   public String node(String type, Map<String, Object> attributes, String... inputs) {
-    String name = type.toLowerCase(Locale.ROOT) + ++names;
+    String name = prefix + type.toLowerCase(Locale.ROOT) + ++names;
     OnnxMl.NodeProto.Builder node =
         graph
             .addNodeBuilder()
@@ -84,6 +94,8 @@ public final class OnnxBuilder {
             attribute.setType(OnnxMl.AttributeProto.AttributeType.INT).setI(number);
           } else if (value instanceof Float number) {
             attribute.setType(OnnxMl.AttributeProto.AttributeType.FLOAT).setF(number);
+          } else if (value instanceof OnnxMl.GraphProto body) {
+            attribute.setType(OnnxMl.AttributeProto.AttributeType.GRAPH).setG(body);
           } else if (value instanceof List<?> list) {
             list.forEach(
                 number ->
@@ -122,12 +134,16 @@ public final class OnnxBuilder {
   }
 
   public Path write(Path file, String... outputs) throws IOException {
+    return Files.write(file, model(outputs).toByteArray());
+  }
+
+  public OnnxMl.ModelProto model(String... outputs) {
     OnnxMl.GraphProto.Builder whole = graph.clone();
     Arrays.stream(outputs).forEach(name -> whole.addOutputBuilder().setName(name));
     OnnxMl.ModelProto.Builder model =
         OnnxMl.ModelProto.newBuilder().setIrVersion(8).setGraph(whole);
     model.addOpsetImportBuilder().setVersion(17);
-    return Files.write(file, model.build().toByteArray());
+    return model.build();
   }
 
   private static OnnxMl.TensorProto.Builder tensor(int type, int... shape) {
@@ -137,7 +153,7 @@ public final class OnnxBuilder {
   }
 
   private String constant(OnnxMl.TensorProto.Builder tensor) {
-    graph.addInitializer(tensor.setName("constant" + ++names));
+    graph.addInitializer(tensor.setName(prefix + "constant" + ++names));
     return tensor.getName();
   }
 }
