@@ -4,6 +4,9 @@ import static io.convoy.tensor.Checks.require;
 
 import io.convoy.options.Options;
 import java.io.Serializable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
@@ -17,6 +20,8 @@ public record ImageEncoder(ImageFormat format, int quality) implements Serializa
 
   private static final List<ImageFormat> FORMATS = List.of(ImageFormat.PNG, ImageFormat.JPEG);
   private static final int COLOUR_SPACE_AT = 16;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   public ImageEncoder {
     require(FORMATS.contains(format), "Invalid format %s: expected png or jpeg", format);
@@ -59,11 +64,14 @@ public record ImageEncoder(ImageFormat format, int quality) implements Serializa
       System.arraycopy(data, from, row, start, end - start);
       return;
     }
-    for (int to = start; to < end; to += size, from += step) {
-      row[to + size - 1] = data[from + size - 1];
-      row[to] = data[from + 2];
-      row[to + 1] = data[from + 1];
-      row[to + 2] = data[from];
+    // A whole int at a time, but for the last pixel. A byte too many is overwritten by the next.
+    int to = start;
+    for (; to + Integer.BYTES <= end; to += size, from += step) {
+      int bgra = (int) INTS.get(data, from);
+      INTS.set(row, to, Integer.rotateRight(Integer.reverseBytes(bgra), 8));
+    }
+    for (int channel = 0; to < end; channel++) {
+      row[to++] = data[from + 2 - channel];
     }
   }
 }
