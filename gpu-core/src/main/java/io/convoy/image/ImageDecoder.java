@@ -24,15 +24,13 @@ public record ImageDecoder(long maxPixels) {
 
   /** Keeps every band and every bit. A palette gives its indices. */
   public Bands decodeBands(byte[] file) {
-    return read(file, image -> new Bands(image.bands(), image.orientation()));
+    return read(file, ImageDecoder::bandsOf);
   }
 
-  /** The same, if they are grey or colours, with or without alpha, of more than 8 bits. */
+  /** The bands of a grey or RGB file, with or without alpha, if they are deeper than 8 bits. */
   public Optional<Bands> decodeDeep(byte[] file) {
-    ImageInfo info = header(file);
-    return info.bits() > 8 && info.channels() <= 4
-        ? Optional.of(decodeBands(file))
-        : Optional.empty();
+    return read(
+        file, image -> image.hasDeepColours() ? Optional.of(bandsOf(image)) : Optional.empty());
   }
 
   /** Reads no pixels, so it does not find damage among them. */
@@ -54,6 +52,10 @@ public record ImageDecoder(long maxPixels) {
     byte[] profile = new byte[stored.remaining()];
     stored.get(profile);
     return profile;
+  }
+
+  private static Bands bandsOf(ImageFile image) throws IOException {
+    return new Bands(image.bands(), image.orientation(), image.opaque());
   }
 
   private interface Reading<T> {

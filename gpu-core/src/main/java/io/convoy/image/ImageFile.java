@@ -46,7 +46,7 @@ sealed class ImageFile implements AutoCloseable
   static ImageFile open(byte[] file) throws IOException {
     ImageFormat format = ImageFormat.require(file);
     return switch (format) {
-      case JPEG -> new JpegFile(new JpegSegments(file));
+      case JPEG -> new JpegFile(file);
       case PNG -> new PngFile(file);
       case TIFF -> new TiffFile(file);
       case BMP -> new ImageFile(JdkCodecs.BMP_READER, new ByteStream(file));
@@ -71,6 +71,21 @@ sealed class ImageFile implements AutoCloseable
       return new Depth(order.bytes(), order == PixelOrder.GREY ? palette.getPixelSize() : 8);
     }
     return new Depth(model.getNumComponents(), model.getComponentSize(0));
+  }
+
+  final boolean hasDeepColours() throws IOException {
+    Depth depth = depth();
+    if (depth.bits <= 8) {
+      return false;
+    }
+    ColorModel model = reader.getRawImageType(0).getColorModel();
+    int colours = model.getNumColorComponents();
+    return (colours == 1 || colours == 3) && depth.channels == colours + (model.hasAlpha() ? 1 : 0);
+  }
+
+  /** The value of an alpha sample that hides what is behind it. */
+  float opaque() throws IOException {
+    return (float) (Math.pow(2, depth().bits) - 1);
   }
 
   int orientation() {

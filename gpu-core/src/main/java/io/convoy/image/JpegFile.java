@@ -2,18 +2,26 @@ package io.convoy.image;
 
 import static io.convoy.tensor.Checks.requireInput;
 
+import io.convoy.image.progressive.ProgressiveJpeg;
 import java.awt.Dimension;
 import java.awt.image.Raster;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import javax.imageio.ImageReadParam;
 
 /** A JPEG file, decoded by the JDK's libjpeg at its defaults. */
 final class JpegFile extends ImageFile {
+  private final byte[] file;
   private final JpegSegments segments;
 
-  JpegFile(JpegSegments segments) throws IOException {
+  JpegFile(byte[] file) throws IOException {
+    this(file, new JpegSegments(file));
+  }
+
+  private JpegFile(byte[] file, JpegSegments segments) throws IOException {
     super(JdkCodecs.JPEG_READER, segments.withoutMetadata());
+    this.file = file;
     this.segments = segments;
   }
 
@@ -68,6 +76,13 @@ final class JpegFile extends ImageFile {
         components == 1 || components == 3 || components == 4,
         "Cannot read the image: JPEG files of %s components are not supported",
         components);
+    Optional<byte[]> sequential =
+        segments.isOneHuffmanScan() ? Optional.empty() : ProgressiveJpeg.asSequential(file);
+    if (sequential.isPresent()) {
+      try (JpegFile recoded = new JpegFile(sequential.get())) {
+        return recoded.samples();
+      }
+    }
     ImageReadParam param = reader.getDefaultReadParam();
     if (components == 3 && segments.isYcc()) {
       byte[] rgb = new byte[Math.multiplyExact(3 * segments.width(), segments.height())];

@@ -24,25 +24,18 @@ final class Rasters {
   static final String READ_UNCHANGED =
       "Decode it with mode unchanged, or preprocess it with channels unchanged";
 
-  private static final int[] IN_ORDER = {0, 1, 2, 3};
-
   private Rasters() {}
 
   /** Shares interleaved samples. */
   static WritableRaster wrap(byte[] samples, int height, int width) {
     int bands = samples.length / height / width;
-    return wrap(samples, height, width, Arrays.copyOf(IN_ORDER, bands));
-  }
-
-  static WritableRaster wrap(byte[] samples, int height, int width, int[] bandOffsets) {
-    int bands = bandOffsets.length;
     return Raster.createInterleavedRaster(
         new DataBufferByte(samples, samples.length),
         width,
         height,
         width * bands,
         bands,
-        bandOffsets,
+        IntStream.range(0, bands).toArray(),
         null);
   }
 

@@ -58,6 +58,11 @@ final class TiffFile extends ImageFile {
   }
 
   @Override
+  float opaque() throws IOException {
+    return sampleFormat == FLOAT ? 1 : super.opaque();
+  }
+
+  @Override
   int orientation() {
     return Orientation.inExif(ByteBuffer.wrap(file));
   }

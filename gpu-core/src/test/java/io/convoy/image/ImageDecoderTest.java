@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.convoy.tensor.BadInputException;
+import io.convoy.tensor.Layout;
 import io.convoy.testing.Numbers;
 import io.convoy.testing.OutsideData;
 import java.awt.image.BufferedImage;
@@ -14,6 +15,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,8 +77,10 @@ class ImageDecoderTest {
     BufferedImage translucent = new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB);
     translucent.setRGB(0, 0, 0x10_0A141E);
     assertThat(decoder.decode(encode(translucent, "png")).data()).containsExactly(30, 20, 10, 16);
-    assertThat(decoder.decodeBands(encode(deep, "png")).samples().values())
+    assertThat(values(decoder.decodeBands(encode(deep, "png"))))
         .containsExactly(256.0, 32768.0, 65535.0, 255.0);
+    assertThat(decoder.decodeDeep(encode(deep, "png")).orElseThrow().opaque()).isEqualTo(65535);
+    assertThat(decoder.decodeDeep(encode(translucent, "png"))).isEmpty();
   }
 
   @ParameterizedTest
@@ -108,7 +112,7 @@ class ImageDecoderTest {
     image.getRaster().setPixels(0, 0, 3, 1, new int[] {2, 0, 1});
     byte[] file = encode(image, "png");
     assertThat(decoder.decode(file).data()).asHexString().isEqualTo("908070FF3020108060504000");
-    assertThat(decoder.decodeBands(file).samples().values()).containsExactly(2.0, 0.0, 1.0);
+    assertThat(values(decoder.decodeBands(file))).containsExactly(2.0, 0.0, 1.0);
     assertThat(ImageDecoder.header(file)).isEqualTo(new ImageInfo(1, 3, 4, 8));
   }
 
@@ -145,11 +149,12 @@ class ImageDecoderTest {
     }
 
     int[] storedPixel = {3, 0, 4, 1, 5, 2};
-    assertThat(decoder.decodeBands(file.array()).samples().values().toArray())
+    assertThat(values(decoder.decodeBands(file.array())))
         .isEqualTo(
             IntStream.range(0, 6 * bands)
                 .mapToDouble(i -> 100 * (i % bands) + storedPixel[i / bands] - 2.5)
                 .toArray());
+    assertThat(decoder.decodeDeep(file.array()).isPresent()).isEqualTo(bands == 1);
     assertThat(ImageDecoder.header(file.array())).isEqualTo(new ImageInfo(3, 2, bands, 32));
     assertThatThrownBy(() -> decoder.decode(file.array())).hasMessageContaining("mode unchanged");
   }
@@ -234,6 +239,12 @@ class ImageDecoderTest {
     BufferedImage noise = new BufferedImage(64, 64, BufferedImage.TYPE_3BYTE_BGR);
     new Random(1).nextBytes(((DataBufferByte) noise.getRaster().getDataBuffer()).getData());
     return noise;
+  }
+
+  private static double[] values(Bands bands) {
+    float[] values = new float[(int) bands.shape(Layout.HWC).size()];
+    bands.writeTo(FloatBuffer.wrap(values), Layout.HWC);
+    return IntStream.range(0, values.length).mapToDouble(i -> values[i]).toArray();
   }
 
   private static double[] rgb(Pixels image) {
