@@ -2,7 +2,14 @@ package io.convoy.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.convoy.image.ImageDecoder;
+import io.convoy.image.ImageEncoder;
+import io.convoy.image.ImageFormat;
+import io.convoy.image.PixelOrder;
+import io.convoy.image.Pixels;
 import io.convoy.testing.OnnxBuilder;
+import java.awt.color.ColorSpace;
+import java.awt.color.ICC_Profile;
 import java.awt.image.BufferedImage;
 import java.awt.image.Raster;
 import java.io.File;
@@ -45,8 +52,43 @@ class CommandLineTest {
             "1 images in", "Skipped trip/empty.jpg: Cannot read the image: the file is empty");
     Raster edges =
         ImageIO.read(folder.resolve("out/edges/trip/_DSC0001.PNG.jpg").toFile()).getRaster();
-    assertThat(edges.getSample(31, 17, 0)).isGreaterThan(200);
+    assertThat(edges.getSample(34, 17, 0)).isGreaterThan(200);
     assertThat(edges.getSample(10, 17, 0)).isLessThan(10);
+  }
+
+  @Test
+  void filterKeepsPathsAndProfilesAndOverwritesNothingUnasked() throws Exception {
+    Path photos = Files.createDirectories(folder.resolve("in/trip"));
+    byte[] profile = ICC_Profile.getInstance(ColorSpace.CS_LINEAR_RGB).getData();
+    Pixels dots = new Pixels(1, 3, PixelOrder.RGB, new byte[] {0, 0, 0, 90, 60, 30, 0, 0, 0});
+    for (ImageFormat format : List.of(ImageFormat.PNG, ImageFormat.JPEG)) {
+      Files.write(
+          photos.resolve("_a." + format), new ImageEncoder(format, 95).encode(dots, profile));
+    }
+    ImageIO.write(
+        new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB),
+        "bmp",
+        photos.resolve("_a.bmp").toFile());
+    Files.createFile(photos.resolve("empty.jpg"));
+    Files.writeString(photos.resolve("Thumbs.db"), "no picture");
+    String[] command =
+        "filter --kernel box:3 --input in --output in/out --option on_error=null".split(" ");
+
+    assertThat(Launch.convoy(folder, command).output())
+        .contains(
+            "3 images in", "Skipped trip/empty.jpg: Cannot read the image: the file is empty");
+
+    Path results = folder.resolve("in/out/trip");
+    assertThat(results.getParent().toFile().list()).containsExactly("trip");
+    assertThat(results.toFile().list()).containsOnly("_a.PNG", "_a.JPEG", "_a.bmp.png");
+    assertThat(ImageDecoder.profile(Files.readAllBytes(results.resolve("_a.JPEG"))))
+        .isEqualTo(profile);
+    Raster blurred = ImageIO.read(results.resolve("_a.PNG").toFile()).getRaster();
+    assertThat(blurred.getPixels(0, 0, 3, 1, (int[]) null))
+        .containsExactly(60, 40, 20, 30, 20, 10, 60, 40, 20);
+    Launch again = Launch.convoy(folder, command);
+    assertThat(again.exitCode()).isOne();
+    assertThat(again.output()).contains("convoy: Cannot write", "--overwrite");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.convoy.spark;
 
 import io.convoy.spark.files.ImageSource;
+import java.util.Arrays;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SaveMode;
@@ -56,6 +57,56 @@ public final class Convoy {
   public static Column predict(Column input, Model model) {
     return functions.call_function(
         "convoy_predict", input, model.column(), model.settings().column());
+  }
+
+  /** Decodes a file into Spark's image struct, with three channels. */
+  public static Column decode(Column input) {
+    return decode(input, DecodeOptions.RGB);
+  }
+
+  public static Column decode(Column input, DecodeOptions options) {
+    return functions.call_function("convoy_decode", input, options.settings().column());
+  }
+
+  /** Scales an image's shorter side to {@code size}, exactly as Pillow's bilinear filter does. */
+  public static Column resize(Column input, int size) {
+    return resize(input, ResizeOptions.DEFAULTS.size(size));
+  }
+
+  public static Column resize(Column input, ResizeOptions options) {
+    return functions.call_function("convoy_resize", input, options.settings().column());
+  }
+
+  /**
+   * Filters each channel of an image or a tensor with {@code gaussian:SIGMA}, {@code box:SIDE},
+   * {@code sobel}, {@code sobel_x}, {@code sobel_y}, {@code sharpen}, {@code laplacian}, or the
+   * kernel in a {@code .npy} file.
+   */
+  public static Column filter(Column input, String kernel) {
+    return filter(input, kernel, FilterOptions.DEFAULTS);
+  }
+
+  public static Column filter(Column input, String kernel, FilterOptions options) {
+    return functions.call_function(
+        "convoy_filter", input, functions.lit(kernel), options.settings().column());
+  }
+
+  /** Correlates each channel with {@code kernel[y][x]}, as OpenCV's {@code filter2D} does. */
+  public static Column filter(Column input, float[][] kernel) {
+    return filter(input, kernel, FilterOptions.DEFAULTS);
+  }
+
+  public static Column filter(Column input, float[][] kernel, FilterOptions options) {
+    return filter(input, Arrays.deepToString(kernel), options);
+  }
+
+  /** Rounds and saturates a tensor of 1, 3 or 4 channels, red first, into Spark's image struct. */
+  public static Column toImage(Column tensor) {
+    return toImage(tensor, ToImageOptions.DEFAULTS);
+  }
+
+  public static Column toImage(Column tensor, ToImageOptions options) {
+    return functions.call_function("convoy_to_image", tensor, options.settings().column());
   }
 
   /** The bytes of a PNG file, from Spark's image struct or from another file's bytes. */

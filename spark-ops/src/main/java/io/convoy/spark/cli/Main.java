@@ -1,6 +1,7 @@
 package io.convoy.spark.cli;
 
 import io.convoy.runtime.DeviceException;
+import java.io.UncheckedIOException;
 import picocli.CommandLine;
 
 /** Convoy's commands. */
@@ -9,6 +10,7 @@ import picocli.CommandLine;
     description = "Convolutions for Apache Spark, on OpenCL.",
     subcommands = {
       DemoCommand.class,
+      FilterCommand.class,
       PredictCommand.class,
       DevicesCommand.class,
       ExplainCommand.class,
@@ -35,7 +37,9 @@ public final class Main {
             (failure, command, parsed) -> {
               // Spark wraps what a task throws.
               for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-                if (cause instanceof IllegalArgumentException || cause instanceof DeviceException) {
+                if (cause instanceof IllegalArgumentException
+                    || cause instanceof UncheckedIOException
+                    || cause instanceof DeviceException) {
                   command.getErr().println("convoy: " + cause.getMessage());
                   return 1;
                 }

@@ -25,7 +25,7 @@ final class PredictCommand extends Command {
       names = "--input",
       required = true,
       description = "A folder of photos, which every executor must be able to read.")
-  Path input = Path.of("");
+  String input = "";
 
   @CommandLine.Option(
       names = "--output",
@@ -89,26 +89,24 @@ final class PredictCommand extends Command {
                     activation,
                     "labels",
                     Json.of(labels == null ? List.of() : readLabels(labels))));
-    PhotoFolder photos = PhotoFolder.list(input, Path.of(output));
     try (PredictJob job = new PredictJob(device)) {
       long start = System.nanoTime();
-      long unreadable =
+      PredictJob.Outcome outcome =
           job.run(
-              photos,
+              input,
               model,
               options,
               ranking,
               new PredictJob.Destination(output, format, overwrite));
       double seconds = (System.nanoTime() - start) * 1e-9;
-      int count = photos.names().size();
       out.printf(
           Locale.ROOT,
           "Wrote %d rows, %d of them null, to %s in %.1f s: %.1f images/s%n",
-          count,
-          unreadable,
+          outcome.rows(),
+          outcome.nulls(),
           output,
           seconds,
-          count / seconds);
+          outcome.rows() / seconds);
     }
   }
 

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Observation;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
@@ -21,15 +22,16 @@ final class PredictJob implements AutoCloseable {
 
   record Destination(String folder, String format, boolean overwrite) {}
 
+  record Outcome(long rows, long nulls) {}
+
   private final SparkSession spark;
 
   PredictJob(String device) {
     spark = Sessions.start(device);
   }
 
-  /** Returns how many results were null. */
-  long run(
-      PhotoFolder photos,
+  Outcome run(
+      String input,
       String model,
       Map<String, String> options,
       @Nullable Ranking ranking,
@@ -38,22 +40,33 @@ final class PredictJob implements AutoCloseable {
     requireFree(to);
     Column prediction =
         functions.call_function(
-            "convoy_predict", functions.col("content"), functions.lit(model), map(options));
+            "convoy_predict",
+            functions.col("content"),
+            functions.lit(model),
+            Sessions.options(options));
     if (ranking != null) {
       prediction =
           functions.call_function(
-              "convoy_top_k", prediction, functions.lit(ranking.k), map(ranking.options));
+              "convoy_top_k",
+              prediction,
+              functions.lit(ranking.k),
+              Sessions.options(ranking.options));
     }
     Observation counts = new Observation();
-    Sessions.read(spark, photos)
-        .select(functions.col("path"), prediction.as("prediction"))
+    Dataset<Row> photos = Sessions.read(spark, input, to.folder);
+    long rows = Sessions.count(photos, input);
+    photos
+        .select(functions.col("relative_path").as("path"), prediction.as("prediction"))
         .observe(counts, functions.count_if(functions.col("prediction").isNull()).as("nulls"))
         .write()
         .mode("overwrite")
         .format(to.format)
         .option("ignoreNullFields", false)
+        // Parquet would hold a hundred rows or more, however large, before it looks at their size.
+        .option("parquet.page.size.row.check.min", 1)
+        .option("parquet.page.size.row.check.max", 1)
         .save(to.folder);
-    return (Long) requireNonNull(counts.getAsJava().get("nulls"));
+    return new Outcome(rows, (Long) requireNonNull(counts.getAsJava().get("nulls")));
   }
 
   @Override
@@ -77,13 +90,5 @@ final class PredictJob implements AutoCloseable {
           "Cannot write to %s: it holds earlier results. Add --overwrite to replace them",
           to.folder);
     }
-  }
-
-  private static Column map(Map<String, String> options) {
-    return functions.map(
-        options.entrySet().stream()
-            .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
-            .map(functions::lit)
-            .toArray(Column[]::new));
   }
 }

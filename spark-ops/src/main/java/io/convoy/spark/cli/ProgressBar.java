@@ -10,11 +10,11 @@ final class ProgressBar implements AutoCloseable {
   private static volatile @Nullable ProgressBar active;
 
   private final PrintWriter out;
-  private final int total;
-  private int done;
+  private final long total;
+  private long done;
 
   @SuppressWarnings("StaticAssignmentInConstructor")
-  ProgressBar(PrintWriter out, int total) {
+  ProgressBar(PrintWriter out, long total) {
     this.out = out;
     this.total = total;
     draw();
@@ -44,7 +44,7 @@ final class ProgressBar implements AutoCloseable {
   }
 
   private int filled() {
-    return (int) ((long) WIDTH * done / total);
+    return (int) (WIDTH * done / total);
   }
 
   private void draw() {

@@ -1,17 +1,20 @@
 package io.convoy.spark.cli;
 
+import static io.convoy.tensor.Checks.require;
+
 import io.convoy.spark.ConvoyPlugin;
 import io.convoy.spark.executor.Settings;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.convoy.spark.files.ImageSource;
+import java.io.IOException;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkConf;
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import scala.Tuple2;
+import org.apache.spark.sql.functions;
 
 /** Spark for the commands that need it. */
 final class Sessions {
@@ -32,18 +35,32 @@ final class Sessions {
     return SparkSession.builder().config(conf).getOrCreate();
   }
 
-  /** The columns {@code path} and {@code content}. */
-  static Dataset<Row> read(SparkSession spark, PhotoFolder folder) {
-    String root = folder.root();
-    MapFunction<String, Tuple2<String, byte[]>> load =
-        name -> {
-          byte[] content = Files.readAllBytes(Path.of(root, name));
-          InputFileBlockHolder.set(name, 0, content.length); // So that an error can name the file.
-          return new Tuple2<>(name, content);
-        };
-    return spark
-        .createDataset(folder.names(), Encoders.STRING())
-        .map(load, Encoders.tuple(Encoders.STRING(), Encoders.BINARY()))
-        .toDF("path", "content");
+  /** The images in a folder, less those in the command's own output folder inside it. */
+  static Dataset<Row> read(SparkSession spark, String input, String output) throws IOException {
+    Dataset<Row> photos = spark.read().format(ImageSource.NAME).load(input);
+    String own = prefixOf(spark, output);
+    return prefixOf(spark, input).startsWith(own)
+        ? photos
+        : photos.where(functions.not(functions.col("path").startsWith(own)));
+  }
+
+  /** Fails if there are none. */
+  static long count(Dataset<Row> photos, String input) {
+    long count = photos.select().queryExecution().toRdd().count();
+    require(count > 0, "Cannot find any photos in %s", input);
+    return count;
+  }
+
+  static Column options(Map<String, String> options) {
+    return functions.map(
+        options.entrySet().stream()
+            .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+            .map(functions::lit)
+            .toArray(Column[]::new));
+  }
+
+  private static String prefixOf(SparkSession spark, String folder) throws IOException {
+    Path path = new Path(folder);
+    return path.getFileSystem(spark.sparkContext().hadoopConfiguration()).makeQualified(path) + "/";
   }
 }

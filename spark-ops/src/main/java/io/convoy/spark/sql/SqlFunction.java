@@ -18,28 +18,24 @@ import scala.Option;
 
 /** The functions. Each takes its arguments, and last an optional map of options. */
 enum SqlFunction {
-  CONV2D(
-      "input, weights",
-      "Convolves an image or a tensor with weights [outputs, inputs, height, width]."),
-  DEPTHWISE_CONV2D(
-      "input, weights",
-      "Filters each channel with weights [channels * multiplier, 1, height, width]."),
-  QUANTIZE("input", "Quantises an image or a tensor by the options scale, zero_point and dtype."),
-  DEQUANTIZE("input", "Turns a quantised tensor back into floats."),
-  PREDICT(
-      "input, model",
-      "Runs an ONNX model, given by its path or its bytes, on an image or a tensor."),
-  ENCODE("image", "Turns an image into the bytes of a PNG or JPEG file."),
-  IMAGE_INFO("file", "An image file's format, size, channels and bits, or why it is unreadable."),
-  TOP_K("scores, k", "The k highest scores, each with its index and label."),
-  MODEL_INFO("model", "The names and shapes of an ONNX model's tensors.");
+  CONV2D("input, weights"),
+  DEPTHWISE_CONV2D("input, weights"),
+  QUANTIZE("input"),
+  DEQUANTIZE("input"),
+  PREDICT("input, model"),
+  TOP_K("scores, k"),
+  MODEL_INFO("model"),
+  DECODE("input"),
+  RESIZE("input"),
+  FILTER("input, kernel"),
+  TO_IMAGE("tensor"),
+  ENCODE("image"),
+  IMAGE_INFO("file");
 
   private final String parameters;
-  private final String summary;
 
-  SqlFunction(String parameters, String summary) {
+  SqlFunction(String parameters) {
     this.parameters = parameters;
-    this.summary = summary;
   }
 
   String sqlName() {
@@ -47,13 +43,14 @@ enum SqlFunction {
   }
 
   ExpressionInfo info() {
+    FunctionHelp help = FunctionHelp.of(this);
     return new ExpressionInfo(
         ConvoyCall.class.getName(),
         null,
         sqlName(),
-        "_FUNC_(" + parameters + "[, options]) - " + summary,
-        "",
-        "",
+        "_FUNC_(" + parameters + "[, options]) - " + help.summary(),
+        "\n    Arguments:\n" + help.arguments().indent(6),
+        "\n    Examples:\n      > " + help.example() + ";\n",
         "",
         "",
         "",
@@ -100,6 +97,10 @@ enum SqlFunction {
       case QUANTIZE -> call.get().toLayer(Layers.quantize(options));
       case DEQUANTIZE -> call.get().toLayer(Layers.dequantize(options));
       case PREDICT -> Predict.bind(call.get(), arguments.get(1), options);
+      case DECODE -> ImageCalls.decode(call.get(), options);
+      case RESIZE -> ImageCalls.resize(call.get(), options);
+      case FILTER -> ImageCalls.filter(call.get(), arguments.get(1), options);
+      case TO_IMAGE -> ImageCalls.toImage(call.get(), options);
       case ENCODE -> Encode.of(arguments.get(0), options);
       case IMAGE_INFO -> DescribeImage.of(arguments.get(0), options);
       case TOP_K -> TopK.of(arguments, options);
