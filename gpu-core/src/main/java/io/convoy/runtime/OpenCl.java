@@ -35,7 +35,7 @@ public final class OpenCl {
   private OpenCl() {}
 
   /**
-   * All devices, GPUs first.
+   * All devices: discrete GPUs, integrated ones, then CPUs.
    *
    * @throws DeviceException if there is none
    */
@@ -107,7 +107,9 @@ public final class OpenCl {
     Status.check(clGetPlatformIDs(platforms.length, platforms, null), "list platforms");
     return Arrays.stream(platforms)
         .flatMap(OpenCl::devicesOf)
-        .sorted(Comparator.comparing(device -> !device.isGpu()))
+        .sorted(
+            Comparator.comparing((Device device) -> !device.isGpu())
+                .thenComparing(Device::sharesHostMemory))
         .toList();
   }
 

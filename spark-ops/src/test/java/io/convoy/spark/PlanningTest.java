@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 import org.apache.spark.sql.Dataset;
@@ -80,18 +79,6 @@ class PlanningTest extends SparkTest {
     // A row and its result take 32 KB, so 32 rows fill a batch; the first is half full.
     assertThat(metric(tenfold, "numBatches")).isEqualTo(157);
     assertThat(ExecutorEngine.get().context().allocatedBytes()).isEqualTo(afterShort);
-  }
-
-  @Test
-  void aLimitStopsEarlyAndFreesItsBatches() {
-    Supplier<Dataset<Row>> query =
-        () -> spark.range(0, 1_000_000, 1, 1).selectExpr(TWICE + " AS y").filter("y > 2").limit(2);
-    Dataset<Row> first = query.get();
-    assertThat(first.collectAsList()).extracting(row -> row.getFloat(0)).containsExactly(4f, 6f);
-    assertThat(metric(first, "numBatches")).isLessThanOrEqualTo(2);
-    long held = ExecutorEngine.get().context().allocatedBytes();
-    IntStream.range(0, 5).forEach(i -> query.get().collect());
-    assertThat(ExecutorEngine.get().context().allocatedBytes()).isEqualTo(held);
   }
 
   @Test

@@ -33,11 +33,21 @@ abstract class SparkTest {
         .config("spark.convoy.device", System.getProperty("convoy.test.device", "auto"))
         .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
         .config("spark.kryo.registrationRequired", true)
+        .config("spark.kryo.classesToRegister", sinkStatusClass())
         .config("spark.ui.enabled", false)
         .config("spark.driver.host", "localhost")
         .config("spark.sql.shuffle.partitions", 2)
         .config("spark.sql.warehouse.dir", "target/warehouse")
         .getOrCreate();
+  }
+
+  /** Spark does not register what its own streaming sink sends, and moved it in version 4.1. */
+  private static String sinkStatusClass() {
+    return Stream.of("", "sinks.")
+        .map(folder -> "org.apache.spark.sql.execution.streaming." + folder + "SinkFileStatus")
+        .filter(name -> ClassLoader.getSystemResource(name.replace('.', '/') + ".class") != null)
+        .findFirst()
+        .orElseThrow();
   }
 
   static Row tensor(double[] values, Integer... shape) {

@@ -2,13 +2,9 @@ package io.convoy.spark.executor;
 
 import io.convoy.graph.Graph;
 import io.convoy.runtime.Sha256;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import io.convoy.tensor.TensorArchive;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,7 +38,7 @@ public final class GraphHandle implements Serializable {
   }
 
   public static GraphHandle of(SparkContext spark, Graph graph) {
-    byte[] bytes = serialize(graph);
+    byte[] bytes = TensorArchive.write(graph);
     String hash = Sha256.hex(bytes);
     String text = graph.toString();
     return new GraphHandle(
@@ -57,9 +53,8 @@ public final class GraphHandle implements Serializable {
 
   /** Fetches and decodes the broadcast. */
   public Graph graph() {
-    try (ObjectInputStream in =
-        new ObjectInputStream(new ByteArrayInputStream(broadcast.value()))) {
-      return (Graph) in.readObject();
+    try {
+      return (Graph) TensorArchive.read(broadcast.value());
     } catch (IOException | ClassNotFoundException e) {
       throw new IllegalStateException(
           "Cannot read a broadcast model: driver and executors must run the same Convoy jar", e);
@@ -92,15 +87,5 @@ public final class GraphHandle implements Serializable {
       known.put(hash, new WeakReference<>(broadcast));
     }
     return broadcast;
-  }
-
-  private static byte[] serialize(Graph graph) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-      out.writeObject(graph);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
   }
 }

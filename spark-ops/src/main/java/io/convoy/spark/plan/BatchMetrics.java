@@ -1,6 +1,7 @@
 package io.convoy.spark.plan;
 
 import io.convoy.engine.Batch;
+import io.convoy.spark.executor.DeviceNames;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;
@@ -15,7 +16,8 @@ record BatchMetrics(
     SQLMetric reruns,
     SQLMetric decodeTime,
     SQLMetric transferTime,
-    SQLMetric deviceTime)
+    SQLMetric deviceTime,
+    SQLMetric device)
     implements Serializable {
   static BatchMetrics create(SparkContext spark) {
     return new BatchMetrics(
@@ -26,7 +28,8 @@ record BatchMetrics(
         SQLMetrics.createNanoTimingMetric(
             spark, "host decode and staging time", /* initValue= */ -1),
         SQLMetrics.createNanoTimingMetric(spark, "transfer time", /* initValue= */ -1),
-        SQLMetrics.createNanoTimingMetric(spark, "device time", /* initValue= */ -1));
+        SQLMetrics.createNanoTimingMetric(spark, "device time", /* initValue= */ -1),
+        SQLMetrics.createV2CustomMetric(spark, new DeviceNames()));
   }
 
   /** Counts a batch that is about to be cleared. */
@@ -36,6 +39,7 @@ record BatchMetrics(
     decodeTime.add(timing.host());
     transferTime.add(timing.transfer());
     deviceTime.add(timing.device());
+    device.set(DeviceNames.numberOf(batch.device().name()));
   }
 
   scala.collection.immutable.Map<String, SQLMetric> byName() {
@@ -47,6 +51,7 @@ record BatchMetrics(
             "numReruns", reruns,
             "decodeTime", decodeTime,
             "transferTime", transferTime,
-            "deviceTime", deviceTime));
+            "deviceTime", deviceTime,
+            "device", device));
   }
 }

@@ -8,8 +8,11 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
+import scala.Enumeration;
+import scala.collection.immutable.Seq;
 
 /**
  * Any of Convoy's functions. It stays a scalar expression through the optimiser, which so prunes
@@ -80,6 +83,12 @@ public final class ConvoyCall extends JavaExpression implements Unevaluable {
   @SuppressWarnings("MissingOverride")
   public boolean expensive() {
     return true;
+  }
+
+  /** Passing for a UDF keeps Spark from running it once more to build a join's Bloom filter. */
+  @Override
+  public Seq<Enumeration.Value> nodePatterns() {
+    return Seqs.of(List.of(TreePattern.SCALA_UDF()));
   }
 
   @Override

@@ -1,8 +1,10 @@
 package io.convoy.spark.plan;
 
 import io.convoy.spark.executor.Settings;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -59,7 +61,8 @@ public final class ConvoyExec extends SparkPlan {
     return childRows()
         .<InternalRow>mapPartitions(
             rows ->
-                BatchingIterator.forTask(job, rows, UnsafeProjection.create(keptColumns, columns)),
+                BatchingIterator.forTask(
+                    job, untilKilled(rows), UnsafeProjection.create(keptColumns, columns)),
             true)
         .rdd();
   }
@@ -135,6 +138,23 @@ public final class ConvoyExec extends SparkPlan {
     return child.supportsRowBased()
         ? child.execute().toJavaRDD()
         : child.executeColumnar().toJavaRDD().flatMap(ColumnarBatch::rowIterator);
+  }
+
+  /** Not every source looks out for a cancelled job. */
+  private static Iterator<InternalRow> untilKilled(Iterator<InternalRow> rows) {
+    TaskContext task = TaskContext.get();
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        task.killTaskIfInterrupted();
+        return rows.hasNext();
+      }
+
+      @Override
+      public InternalRow next() {
+        return rows.next();
+      }
+    };
   }
 
   /** The constructor's arguments, from which Catalyst makes copies. */

@@ -53,7 +53,13 @@ record Constants(SparkSession session) {
   }
 
   byte[] file(String path) {
+    CallCache.dependOn(() -> files().version(path));
     return files().read(path);
+  }
+
+  private byte[] fileBeside(String model, String name) {
+    CallCache.dependOn(() -> files().versionBeside(model, name));
+    return files().readBeside(model, name);
   }
 
   /** From its path or its bytes. */
@@ -73,9 +79,7 @@ record Constants(SparkSession session) {
         expression.dataType() instanceof StringType,
         "Invalid model of type %s: expected the path or the bytes of an ONNX file",
         expression.dataType().simpleString());
-    HadoopFiles files = files();
-    return OnnxModel.read(
-        files.read(value.toString()), name -> files.readBeside(value.toString(), name));
+    return OnnxModel.read(file(value.toString()), name -> fileBeside(value.toString(), name));
   }
 
   Options options(@Nullable Expression map) {

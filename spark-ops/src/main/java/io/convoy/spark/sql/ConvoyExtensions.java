@@ -41,7 +41,7 @@ public final class ConvoyExtensions implements SparkSessionExtensionsProvider {
           new Tuple3<>(
               new FunctionIdentifier(function.sqlName()),
               function.info(),
-              arguments -> function.call(Seqs.toList(arguments))));
+              arguments -> CallCache.call(function, Seqs.toList(arguments))));
     }
     extensions.injectCheckRule(
         session ->
