@@ -16,6 +16,6 @@ final class Examples {
   }
 
   static Dataset<Row> photos(SparkSession spark, String folder) {
-    return spark.read().format("binaryFile").load(folder);
+    return spark.read().format("convoy_images").load(folder);
   }
 }

@@ -5,13 +5,9 @@ import static org.apache.spark.sql.functions.col;
 import io.convoy.spark.Convoy;
 import io.convoy.spark.Model;
 import io.convoy.spark.Preprocess;
-import java.awt.image.BufferedImage;
-import java.io.File;
+import io.convoy.spark.ToImageOptions;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import javax.imageio.ImageIO;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -26,29 +22,15 @@ public final class SuperResolution {
 
   private SuperResolution() {}
 
-  public static void enlarge(Dataset<Row> photos, Model model, Path output) throws IOException {
-    Files.createDirectories(output);
-    Dataset<Row> enlarged =
-        photos.withColumn("large", Convoy.predict(col("content"), model.withPreprocess(GREY)));
-    for (Row row :
-        (Iterable<Row>) enlarged.select("path", "large.shape", "large.data")::toLocalIterator) {
-      List<Integer> shape = row.getList(1);
-      BufferedImage image =
-          new BufferedImage(shape.get(2), shape.get(1), BufferedImage.TYPE_BYTE_GRAY);
-      int[] levels =
-          row.<Float>getList(2).stream()
-              .mapToInt(value -> Math.max(0, Math.min(255, Math.round(255 * value))))
-              .toArray();
-      image.getRaster().setPixels(0, 0, image.getWidth(), image.getHeight(), levels);
-      ImageIO.write(
-          image, "png", output.resolve(new File(row.getString(0)).getName() + ".png").toFile());
-    }
+  public static void enlarge(Dataset<Row> photos, Model model, String output) {
+    Column levels = Convoy.predict(col("content"), model.withPreprocess(GREY));
+    Column image = Convoy.toImage(levels, ToImageOptions.DEFAULTS.range(0, 1));
+    Convoy.writeImages(photos.select(col("relative_path"), Convoy.encode(image)), output);
   }
 
   public static void main(String[] arguments) throws IOException {
     try (SparkSession spark = Examples.start()) {
-      enlarge(
-          Examples.photos(spark, arguments[1]), Model.load(arguments[0]), Path.of(arguments[2]));
+      enlarge(Examples.photos(spark, arguments[1]), Model.load(arguments[0]), arguments[2]);
     }
   }
 }

@@ -23,7 +23,7 @@ class EdgeStrengthTest {
     ImageIO.write(image, "png", folder.resolve("flat.png").toFile());
     IntStream.range(0, 64).forEach(i -> image.setRGB(i % 8, i / 8, (i + i / 8) % 2 * 0x0A0A0A));
     ImageIO.write(image, "png", folder.resolve("checks.png").toFile());
-    Files.writeString(folder.resolve("notes.txt"), "not a picture");
+    Files.writeString(folder.resolve("damaged.png"), "not a picture");
 
     try (SparkSession spark = LocalSpark.local()) {
       List<Row> ranked =
@@ -31,7 +31,7 @@ class EdgeStrengthTest {
 
       assertThat(ranked)
           .extracting(row -> new File(row.getString(0)).getName())
-          .containsExactly("checks.png", "flat.png", "notes.txt");
+          .containsExactly("checks.png", "flat.png", "damaged.png");
       // Four neighbours differ by 10 in each of three colours.
       assertThat(ranked).extracting(row -> row.get(1)).containsExactly(120.0 * 120, 0.0, null);
     }

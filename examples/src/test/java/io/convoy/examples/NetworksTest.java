@@ -71,9 +71,9 @@ class NetworksTest {
           .singleElement()
           .asString()
           .contains("red.png", "scarlet.png");
-      SuperResolution.enlarge(rows, doubling, folder.resolve("large"));
+      SuperResolution.enlarge(rows, doubling, folder.resolve("large").toString());
     }
-    Raster large = ImageIO.read(folder.resolve("large/red.png.png").toFile()).getRaster();
+    Raster large = ImageIO.read(folder.resolve("large/red.png").toFile()).getRaster();
     assertThat(List.of(large.getWidth(), large.getSample(400, 400, 0))).containsExactly(448, 76);
   }
 
