@@ -8,7 +8,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PACKAGED = "src/main/python/convoy/convoy-spark.jar"
+PACKAGE = "src/main/python/convoy"
 
 
 class JarHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -25,4 +25,7 @@ class JarHook(BuildHookInterface):  # type: ignore[type-arg]
         arguments = "--quiet --batch-mode -pl spark-ops -am package -DskipTests -Dmdep.skip"
         subprocess.run([maven, *arguments.split()], cwd=module.parent, check=True)
         if version != "editable":  # That one uses the jar where Maven leaves it.
-            build_data["force_include"][str(module / "target/convoy-spark.jar")] = PACKAGED
+            build_data["force_include"] |= {
+                str(module / "target/convoy-spark.jar"): f"{PACKAGE}/convoy-spark.jar",
+                str(module.parent / "LICENSE"): f"{PACKAGE}/LICENSE",
+            }

@@ -14,7 +14,7 @@ import convoy
 from support import HOME, QUIET, run
 
 CLIENT = HOME / "target/python-client/bin/python"
-TESTS = ["test_functions.py", "test_ml.py", "test_results.py"]
+TESTS = ["test_functions.py", "test_images.py", "test_ml.py", "test_results.py"]
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def server(tmp_path):
         *(f"--conf={name}={value}" for name, value in settings.items()),
         "spark-internal",
     ]
-    environment = {**os.environ, "PYSPARK_PYTHON": sys.executable}
+    environment = {**os.environ, "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": address[0]}
     with open(tmp_path / "server.log", "w") as log:
         process = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=log, stderr=log)
     try:

@@ -24,6 +24,7 @@ import io.convoy.spark.Model;
 import io.convoy.tensor.*;
 import java.util.*;
 import org.apache.spark.ml.*;
+import org.apache.spark.ml.Pipeline;
 import org.apache.spark.ml.classification.*;
 import org.apache.spark.ml.feature.*;
 import org.apache.spark.sql.*;

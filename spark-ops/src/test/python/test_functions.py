@@ -115,6 +115,12 @@ CALLS = {
     options.ConvOptions: lambda **keywords: convoy.conv2d("content", FILTERS, **keywords),
     options.QuantizeOptions: lambda **keywords: convoy.quantize("content", **keywords),
     options.PredictOptions: lambda **keywords: convoy.predict("content", "m.onnx", **keywords),
+    options.EncodeOptions: lambda **keywords: convoy.encode("content", **keywords),
+    options.ImageInfoOptions: lambda **keywords: convoy.image_info("content", **keywords),
+    options.FilterOptions: lambda **keywords: convoy.filter("content", "box:3", **keywords),
+    options.DecodeOptions: lambda **keywords: convoy.decode("content", **keywords),
+    options.ResizeOptions: lambda **keywords: convoy.resize("content", size=8, **keywords),
+    options.ToImageOptions: lambda **keywords: convoy.to_image("content", **keywords),
     options.TopKOptions: lambda **keywords: convoy.top_k(F.array(F.lit(1)), 1, **keywords),
 }
 

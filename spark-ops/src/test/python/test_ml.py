@@ -76,6 +76,7 @@ import convoy, numpy, pyspark.ml
 spark = convoy.configure().master("local[1]").getOrCreate()
 photos = spark.read.format("binaryFile").load({str(samples / "photos")!r}).orderBy("path")
 rows = pyspark.ml.PipelineModel.load("saved").transform(photos)
+assert len(spark._jvm.org.apache.spark.ml.PipelineModel.load("saved").stages()) == 1
 numpy.save("y.npy", convoy.to_numpy(rows.select("y")))
 """
     run(sys.executable, "-c", program, cwd=tmp_path)

@@ -61,7 +61,7 @@ def test_what_cannot_be_converted_is_named(spark):
 
     with pytest.raises(ValueError, match="null"):
         convoy.to_numpy(tensors(([1], [1.0]), None))
-    with pytest.raises(ValueError, match=r"differ in shape \(\(1,\), \(2,\)\)"):
+    with pytest.raises(ValueError, match=r"differ in shape \(\[1\] and \[2\]\)"):
         convoy.to_numpy(tensors(([1], [1.0]), ([2], [1.0, 2.0])))
     with pytest.raises(ValueError, match="one column"):
         convoy.to_numpy(tensors().select("x.*"))

@@ -70,7 +70,10 @@ print(spark.conf.get("spark.jars"))"""
 
 @pytest.mark.slow
 def test_with_a_connect_server_that_pyspark_starts(tmp_path):
-    start = "spark = convoy.configure().remote('local[1]').getOrCreate()\nprint(type(spark))"
+    start = """
+builder = convoy.configure().config("spark.connect.grpc.binding.address", "127.0.0.1")
+spark = builder.remote("local[1]").getOrCreate()
+print(type(spark))"""
     # SPARK_TESTING has the server take a free port.
     program = IMPORTS + start + CHECK
     assert "connect" in run(sys.executable, "-c", program, cwd=tmp_path, SPARK_TESTING="1")

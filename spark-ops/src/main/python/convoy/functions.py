@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         DecodeOptions,
         EncodeOptions,
         FilterOptions,
+        ImageInfoOptions,
         Path,
         PredictOptions,
         QuantizeOptions,
@@ -101,9 +102,9 @@ def top_k(scores: Column | str, k: int, **options: Unpack[TopKOptions]) -> Colum
     return _call("top_k", options, scores, F.lit(operator.index(k)))
 
 
-def image_info(input: Column | str) -> Column:
+def image_info(input: Column | str, **options: Unpack[ImageInfoOptions]) -> Column:
     """An image file's format, size, channels and bits, or why it cannot be read."""
-    return _call("image_info", {}, input)
+    return _call("image_info", options, input)
 
 
 def model_info(model: Path | bytes) -> Column:

@@ -58,12 +58,12 @@ class FilterOptions(TensorOptions, total=False):
     result: Literal["image", "tensor"]
 
 
-class DecodeOptions(RowOptions, total=False):
+class DecodeOptions(TensorOptions, total=False):
     mode: Literal["rgb", "grey", "rgba", "unchanged"]
     result: Literal["image", "tensor"]
 
 
-class ResizeOptions(RowOptions, total=False):
+class ResizeOptions(TensorOptions, total=False):
     size: Pair
     method: Literal["bilinear", "bicubic", "nearest"]
     crop: Pair
@@ -77,6 +77,10 @@ class ToImageOptions(TensorOptions, total=False):
 class EncodeOptions(RowOptions, total=False):
     format: Literal["png", "jpeg"]
     quality: int
+
+
+class ImageInfoOptions(TypedDict, total=False):
+    check: Literal["pixels", "header"]
 
 
 class TopKOptions(TypedDict, total=False):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Spark's image struct is BGR(A).
 _CHANNEL_ORDER = {1: [0], 3: [2, 1, 0], 4: [2, 1, 0, 3]}
+_NULL = "A result is null. Leave such rows out first, with isNotNull()"
 
 
 def to_numpy(result: object) -> NDArray[Any]:
@@ -61,7 +62,7 @@ def to_pil(image: object) -> Image.Image:
 def _unwrap(value: Any) -> Any:
     """Takes off the outer layer of a Row or an Arrow scalar, without visiting elements."""
     if value is None or not getattr(value, "is_valid", True):
-        raise ValueError("The result is null. Leave such rows out first, with isNotNull()")
+        raise ValueError(_NULL)
     if isinstance(value, Row):
         return value.asDict()
     if hasattr(value, "as_py") and not isinstance(value, Mapping):
@@ -87,11 +88,34 @@ def _pixels(height: int, width: int, nChannels: int, data: bytes) -> NDArray[np.
 
 
 def _stack(column: pyarrow.ChunkedArray) -> NDArray[Any]:
+    """Arrays and tensors are converted a column at a time, not a row at a time."""
+    import pyarrow.compute
+    from pyarrow import types
+
+    if column.null_count:
+        raise ValueError(_NULL)
+    if len(column) == 0:
+        return np.empty(0, np.float32)
+    if types.is_primitive(column.type):
+        return np.require(column.to_numpy(), requirements="W")
+    if types.is_list(column.type) or types.is_large_list(column.type):
+        (length,) = _common(pyarrow.compute.list_value_length(column).to_numpy()[:, None])
+        values = _stack(pyarrow.compute.list_flatten(column))
+        return values.reshape(len(column), length, *values.shape[1:])
+    if types.is_struct(column.type) and [field.name for field in column.type] == ["shape", "data"]:
+        shapes, data = column.flatten()
+        shape = _common(_stack(shapes))
+        return _stack(data).reshape(len(column), *shape)
     rows = [to_numpy(value) for value in column]
-    shapes = {row.shape for row in rows}
-    if len(shapes) > 1:
+    _common(np.array([np.atleast_3d(row).shape for row in rows]))
+    return np.stack(rows)
+
+
+def _common(shapes: NDArray[Any]) -> list[int]:
+    others = shapes[(shapes != shapes[0]).any(axis=1)]
+    if len(others):
         raise ValueError(
-            f"The rows differ in shape ({min(shapes)}, {max(shapes)}): "
+            f"The rows differ in shape ({shapes[0].tolist()} and {others[0].tolist()}): "
             "resize them, or call to_numpy on each value of toArrow().column(0)"
         )
-    return np.stack(rows) if rows else np.empty(0, np.float32)
+    return [int(extent) for extent in shapes[0]]
