@@ -97,7 +97,8 @@ def _stack(column: pyarrow.ChunkedArray) -> NDArray[Any]:
     if len(column) == 0:
         return np.empty(0, np.float32)
     if types.is_primitive(column.type):
-        return np.require(column.to_numpy(), requirements="W")
+        values: NDArray[Any] = column.to_numpy()
+        return values if values.flags.writeable else values.copy()
     if types.is_list(column.type) or types.is_large_list(column.type):
         (length,) = _common(pyarrow.compute.list_value_length(column).to_numpy()[:, None])
         values = _stack(pyarrow.compute.list_flatten(column))
