@@ -1,9 +1,9 @@
 package io.convoy.engine;
 
-import io.convoy.ops.image.Script;
 import io.convoy.ops.image.Slot;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Queue;
+import io.convoy.runtime.Region;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,7 +35,7 @@ final class Copies {
       long start = slots.get(first).offset();
       int end = first + 1;
       while (end < slots.size()
-          && slots.get(end).offset() - endOf(slots.get(end - 1)) < Script.ALIGNMENT
+          && slots.get(end).offset() - endOf(slots.get(end - 1)) < Region.ALIGNMENT
           && endOf(slots.get(end)) - start <= Staging.SEGMENT_BYTES) {
         end++;
       }

@@ -63,14 +63,14 @@ public final class Engine implements AutoCloseable {
    * @param key identifies the stage by its content
    * @param stage is called only if no model is prepared under the key
    */
-  public synchronized Batch newBatch(String key, Supplier<? extends Stage> stage) {
-    if (closed) {
-      throw new IllegalStateException("The engine is closed");
+  public Batch newBatch(String key, Supplier<? extends Stage> stage) {
+    PreparedModel model = acquire(key);
+    try {
+      model.loadOnce(stage);
+    } catch (Throwable e) { // Spark throws checked exceptions that it does not declare.
+      release(model);
+      throw e;
     }
-    PreparedModel model =
-        models.computeIfAbsent(
-            key, unused -> new PreparedModel(stage, chooser, new WeightStore(preparations)));
-    inUse.add(model);
     return new Batch(dispatcher, model, false, () -> release(model));
   }
 
@@ -95,6 +95,17 @@ public final class Engine implements AutoCloseable {
       closed = true;
       tidy();
     }
+  }
+
+  private synchronized PreparedModel acquire(String key) {
+    if (closed) {
+      throw new IllegalStateException("The engine is closed");
+    }
+    PreparedModel model =
+        models.computeIfAbsent(
+            key, unused -> new PreparedModel(chooser, new WeightStore(preparations)));
+    inUse.add(model);
+    return model;
   }
 
   private synchronized void release(PreparedModel model) {

@@ -131,6 +131,7 @@ final class Fusion {
             operand ->
                 operand instanceof Node.Conv conv
                     && conv.filters().fusible()
+                    && !Placement.isPlanar(conv)
                     && soleReader(conv).isPresent())
         .min(Comparator.comparingLong(operand -> operand.input().shape().size()))
         .ifPresent(

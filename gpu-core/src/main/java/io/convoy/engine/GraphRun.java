@@ -28,7 +28,7 @@ final class GraphRun {
     }
     slots.forEach(List::clear);
     for (RowFormat result : results) {
-      long start = script.reserve(rows * result.bytes());
+      long start = script.reserveAligned(rows * result.bytes());
       resultsAt.add(start);
       for (int row = 0; row < rows; row++) {
         slots.get(row).add(new Slot(result, start + row * result.bytes()));

@@ -4,6 +4,8 @@ import io.convoy.graph.node.Node;
 import io.convoy.kernels.Storage;
 import io.convoy.kernels.Target;
 import io.convoy.ops.Arithmetic;
+import io.convoy.ops.ConvProblem;
+import io.convoy.tensor.Format;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Strides;
 import java.util.Comparator;
@@ -23,6 +25,23 @@ final class Placement {
     Strides of(Shape shape) {
       return Strides.of(shape, channelAxis, storage);
     }
+
+    /**
+     * The stride, as in {@link Format}, with which a convolution can take a tensor in this form.
+     */
+    Optional<Integer> strideOf(Strides tensor) {
+      if (channelAxis != Strides.NO_AXIS) {
+        return tensor.asPixels(channelAxis).map(Format::stride);
+      }
+      return tensor
+          .reshaped(Shape.of((int) tensor.shape().size()))
+          .filter(
+              flat ->
+                  flat.stride(0) == 1
+                      && flat.offset() == 0
+                      && flat.rowStride() == of(flat.shape()).rowStride())
+          .map(flat -> Format.PLANAR);
+    }
   }
 
   private final Uses uses;
@@ -38,7 +57,14 @@ final class Placement {
 
   /** The form that a convolution reads and writes. */
   Form formOf(Node.Conv conv) {
-    return new Form(conv.channelAxis(), Arithmetic.of(conv.filters()).storage(target));
+    return new Form(
+        isPlanar(conv) ? Strides.NO_AXIS : conv.channelAxis(),
+        Arithmetic.of(conv.filters()).storage(target));
+  }
+
+  static boolean isPlanar(Node.Conv conv) {
+    return conv.shape().extent(0) == 1
+        && ConvProblem.of(conv).preferringPlanes(conv.filters().algorithm()).isPlanar();
   }
 
   /** The form in which some convolution could read the node where it lies. */
@@ -48,8 +74,18 @@ final class Placement {
         .flatMap(
             axis ->
                 readerOf(node, Strides.of(node.shape(), axis, Storage.FP32))
-                    .map(conv -> new Form(axis, formOf(conv).storage())))
-        .max(Comparator.comparing(form -> node.shape().extent(form.channelAxis()) > 1));
+                    .map(
+                        conv ->
+                            new Form(
+                                isPlanar(conv) && node.shape().sizeBefore(axis) == 1
+                                    ? Strides.NO_AXIS
+                                    : axis,
+                                formOf(conv).storage())))
+        .max(
+            Comparator.comparing(
+                form ->
+                    form.channelAxis() == Strides.NO_AXIS
+                        || node.shape().extent(form.channelAxis()) > 1));
   }
 
   /** The form of the first operand that has channels, which the result can be computed along. */

@@ -153,20 +153,12 @@ final class Planner {
     Located residual =
         tail.operands().size() > 1 ? transfers.inForm(locate(tail.operands().get(1)), form) : null;
     Located output = placement.place(result, form);
-    ToIntFunction<Located> stride =
-        tensor -> tensor.strides().asPixels(form.channelAxis()).orElseThrow().stride();
+    ToIntFunction<Located> stride = tensor -> form.strideOf(tensor.strides()).orElseThrow();
 
     Shape shape = conv.input().shape();
     int images = conv.isDense() ? 1 : shape.extent(0);
     ConvProblem problem =
-        new ConvProblem(
-            filters.window(),
-            filters.channels(),
-            Arithmetic.of(filters),
-            conv.isDense() ? (int) shape.sizeBefore(conv.channelAxis()) : shape.extent(2),
-            conv.isDense() ? 1 : shape.extent(3),
-            stride.applyAsInt(input),
-            stride.applyAsInt(output));
+        ConvProblem.of(conv).withStrides(stride.applyAsInt(input), stride.applyAsInt(output));
     Finish finish =
         finish(filters, tail, residual == null ? Finish.NO_RESIDUAL : stride.applyAsInt(residual));
     Convolution convolution =

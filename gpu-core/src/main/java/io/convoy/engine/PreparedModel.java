@@ -33,23 +33,32 @@ final class PreparedModel implements AutoCloseable {
   private final Map<PlanKey, List<RowFormat>> graphResults = new ConcurrentHashMap<>();
   private final Map<List<RowFormat>, Route> routes = new ConcurrentHashMap<>();
 
-  // Its own lock, so that tasks go on decoding while a plan is being made.
+  // Its own lock, so that tasks can open batches while a plan is being made.
   private final Object loading = new Object();
-  private @Nullable Supplier<? extends Stage> source;
+
   private volatile @Nullable Loaded loaded;
 
-  PreparedModel(Supplier<? extends Stage> source, Chooser chooser, WeightStore weights) {
-    this.source = source;
+  PreparedModel(Chooser chooser, WeightStore weights) {
     this.chooser = chooser;
     this.weights = weights;
   }
 
+  /** Keeps no hold on the source, which may hold a whole query and with it a broadcast. */
+  void loadOnce(Supplier<? extends Stage> source) {
+    synchronized (loading) {
+      if (loaded == null) {
+        Pipeline pipeline = Pipeline.of(List.of(source.get()));
+        loaded = new Loaded(pipeline, Leg.of(pipeline));
+      }
+    }
+  }
+
   Pipeline pipeline() {
-    return loaded().pipeline;
+    return requireNonNull(loaded).pipeline;
   }
 
   List<Leg> legs() {
-    return loaded().legs;
+    return requireNonNull(loaded).legs;
   }
 
   /** Throws {@link BadInputException} if some stage cannot take what reaches it. */
@@ -110,9 +119,7 @@ final class PreparedModel implements AutoCloseable {
                   ? input
                   : step.step().resultOf(input);
           bytes +=
-              step.skips(input)
-                  ? 0
-                  : result.bytes() + ImagePass.scratchBytes(step.step(), input, result);
+              step.skips(input) ? 0 : result.bytes() + ImagePass.scratchBytes(step.step(), input);
           after.add(result);
         }
       }
@@ -120,21 +127,6 @@ final class PreparedModel implements AutoCloseable {
     }
     return new Route(
         formats, bytes + inputs.stream().mapToLong(RowFormat::bytes).sum(), bytes == 0);
-  }
-
-  private Loaded loaded() {
-    Loaded known = loaded;
-    if (known == null) {
-      synchronized (loading) {
-        if (source != null) {
-          Pipeline pipeline = Pipeline.of(List.of(source.get()));
-          loaded = new Loaded(pipeline, Leg.of(pipeline));
-          source = null; // It may hold a whole query, and with it a broadcast.
-        }
-        known = requireNonNull(loaded);
-      }
-    }
-    return known;
   }
 
   private static <K, V> V remembered(Map<K, V> cache, K key, Supplier<V> maker) {

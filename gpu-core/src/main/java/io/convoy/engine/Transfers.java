@@ -29,16 +29,17 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
     Shape ranked = shape.rank() == 0 ? Shape.of(1) : shape;
     int axis =
         wish.map(Placement.Form::channelAxis)
-            .filter(wished -> isAtAnEnd(shape, wished))
+            .filter(wished -> wished == Strides.NO_AXIS || isAtAnEnd(shape, wished))
             .orElse(shape.rank() == 3 ? 0 : ranked.rank() - 1);
     Strides strides =
         Strides.of(ranked, axis, wish.map(Placement.Form::storage).orElse(Storage.FP32));
     Located output = placement.fresh(strides);
+    Format format =
+        axis == Strides.NO_AXIS
+            ? new Format((int) shape.size(), 1, strides.storage(), Format.PLANAR)
+            : strides.asPixels(axis).orElseThrow();
     Boundary boundary =
-        new Boundary(
-            queue.context(),
-            plain(value.type(), ranked, axis),
-            strides.asPixels(axis).orElseThrow());
+        new Boundary(queue.context(), plain(value.type(), ranked, Math.max(0, axis)), format);
     plan.add(
         "import",
         (on, frame) ->
@@ -99,8 +100,7 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
 
   /** The tensor itself if it can be read pixel by pixel in that form, or else a copy that can. */
   Located inForm(Located value, Placement.Form form) {
-    if (value.strides().storage() == form.storage()
-        && value.strides().asPixels(form.channelAxis()).isPresent()) {
+    if (value.strides().storage() == form.storage() && form.strideOf(value.strides()).isPresent()) {
       return value;
     }
     Located copy = placement.fresh(form.of(value.strides().shape()));

@@ -9,6 +9,7 @@ import io.convoy.runtime.Arguments;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
+import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import io.convoy.tensor.Format;
@@ -35,7 +36,7 @@ public final class Boundary {
         Kernels.boundary(
             Access.widest(context.target(), format.pitch(), format.storage(), format.storage()),
             element);
-    context.kernel(source, "import_rows"); // Starts the build.
+    kernel("import"); // Starts the build.
   }
 
   /** Reads rows that lie one after another. */
@@ -52,17 +53,15 @@ public final class Boundary {
   /** Writes rows one after another. */
   public void exportRows(Queue queue, Region from, Region to, int rows) {
     queue.launch(
-        context.kernel(source, "export_rows"),
-        grid(rows),
-        plainArguments(to).region(from).ints(format.stride()));
+        kernel("export"), grid(rows), plainArguments(to).region(from).ints(pitch(format.stride())));
   }
 
   private void importRows(Queue queue, Region from, Arguments starts, Region to, int rows) {
 
     queue.launch(
-        context.kernel(source, "import_rows"),
+        kernel("import"),
         grid(rows),
-        plainArguments(from).then(starts).region(to).ints(format.pitch()));
+        plainArguments(from).then(starts).region(to).ints(pitch(format.pitch())));
   }
 
   private Arguments plainArguments(Region region) {
@@ -73,7 +72,17 @@ public final class Boundary {
         .ints(format.pixels(), format.channels());
   }
 
+  private Kernel kernel(String direction) {
+    return context.kernel(source, direction + (format.isPlanar() ? "_planes" : "_rows"));
+  }
+
+  private int pitch(int ofPixels) {
+    return format.isPlanar() ? (int) format.elements() : ofPixels;
+  }
+
   private Grid grid(int rows) {
-    return Grid.covering(format.pixels(), ceilDiv(format.pitch(), Kernels.BOUNDARY_SPAN), rows);
+    return format.isPlanar()
+        ? Grid.covering(format.elements() / 4, 1, rows)
+        : Grid.covering(format.pixels(), ceilDiv(format.pitch(), Kernels.BOUNDARY_SPAN), rows);
   }
 }

@@ -20,7 +20,7 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
             : winogradTile == 0,
         "Invalid choice: winograd, and nothing else, takes a tile of 2 or 4");
     require(
-        tile instanceof Tile.Patch == (algorithm == Algorithm.DEPTHWISE),
+        tile instanceof Tile.Matrix != (algorithm == Algorithm.DEPTHWISE),
         "Invalid choice: %s cannot use the tile %s",
         algorithm,
         tile.text());
@@ -36,7 +36,10 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
         && tile.runsOn(target)
         && switch (algorithm) {
           case WINOGRAD -> WinogradTiling.of(problem, target, winogradTile).exists();
-          case DEPTHWISE -> Depthwise.serves((Tile.Patch) tile, problem);
+          case DEPTHWISE ->
+              tile instanceof Tile.Patch patch
+                  ? !problem.isPlanar() && Depthwise.serves(patch, problem)
+                  : problem.isPlanar();
           default -> true;
         };
   }

@@ -4,7 +4,10 @@ import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
 import io.convoy.graph.Conv2d;
 import io.convoy.graph.Window;
+import io.convoy.graph.node.Filters;
+import io.convoy.graph.node.Node;
 import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
 import io.convoy.tensor.Format;
 import io.convoy.tensor.Shape;
 import java.util.stream.Stream;
@@ -32,6 +35,54 @@ public record ConvProblem(
         conv.layout().width(input),
         Format.pitchOf(channels.inputs()),
         Format.pitchOf(channels.outputs()));
+  }
+
+  /** The problem in the format that a choice works on. */
+  public static ConvProblem of(Conv2d conv, Shape input, Choice choice) {
+    ConvProblem problem = of(conv, input);
+    return choice.tile() instanceof Tile.Plane ? problem.preferringPlanes(Algorithm.AUTO) : problem;
+  }
+
+  /** With tensors that lie pixel by pixel, each on its own. */
+  public static ConvProblem of(Node.Conv conv) {
+    Filters filters = conv.filters();
+    Shape shape = conv.input().shape();
+    return new ConvProblem(
+        filters.window(),
+        filters.channels(),
+        Arithmetic.of(filters),
+        conv.isDense() ? (int) shape.sizeBefore(conv.channelAxis()) : shape.extent(2),
+        conv.isDense() ? 1 : shape.extent(3),
+        Format.pitchOf(filters.channels().inputs()),
+        Format.pitchOf(filters.channels().outputs()));
+  }
+
+  public ConvProblem withStrides(int input, int output) {
+    return new ConvProblem(window, channels, arithmetic, height, width, input, output);
+  }
+
+  /** In planes, if it is a small depthwise filter over wide images whose pixels would be padded. */
+  public ConvProblem preferringPlanes(Algorithm wanted) {
+    int count = channels.groups();
+    boolean suits =
+        (wanted == Algorithm.AUTO || wanted == Algorithm.DEPTHWISE)
+            && channels.equals(new Channels(count, count, count))
+            && count < 8
+            && count != 4
+            && arithmetic != Arithmetic.INT8
+            && !window.transposed()
+            && width >= 32
+            && Stream.of(y(), x())
+                .allMatch(
+                    axis ->
+                        axis.stride() == 1
+                            && axis.dilation() == 1
+                            && Math.max(axis.kernel(), axis.padBefore()) <= 7);
+    return suits ? withStrides(Format.PLANAR, Format.PLANAR) : this;
+  }
+
+  public boolean isPlanar() {
+    return inputStride == Format.PLANAR;
   }
 
   public Window.Placed y() {
@@ -66,7 +117,9 @@ public record ConvProblem(
   }
 
   public boolean allows(Algorithm algorithm) {
-    return algorithm.obstacle(window, channels, arithmetic == Arithmetic.INT8).isEmpty();
+    return isPlanar()
+        ? algorithm == Algorithm.DEPTHWISE
+        : algorithm.obstacle(window, channels, arithmetic == Arithmetic.INT8).isEmpty();
   }
 
   /** Operations for one row by the direct method, counting a multiply-add as two. */

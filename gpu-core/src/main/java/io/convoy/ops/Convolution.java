@@ -38,7 +38,7 @@ public final class Convolution implements AutoCloseable {
     conv.outputType(input);
     return configure(
         queue,
-        ConvProblem.of(conv, input.shape()),
+        ConvProblem.of(conv, input.shape(), choice),
         Finish.of(conv.activation(), conv.requantizing(input)),
         choice);
   }
@@ -51,7 +51,10 @@ public final class Convolution implements AutoCloseable {
     Method method =
         switch (choice.algorithm()) {
           case WINOGRAD -> byWinograd(queue.context(), problem, choice, epilogue);
-          case DEPTHWISE -> new Depthwise(queue, problem, (Tile.Patch) choice.tile(), epilogue);
+          case DEPTHWISE ->
+              choice.tile() instanceof Tile.Plane plane
+                  ? new PlanarDepthwise(queue.context(), problem, plane, epilogue)
+                  : new Depthwise(queue, problem, (Tile.Patch) choice.tile(), epilogue);
           default -> byMatrixProduct(queue, problem, choice, epilogue);
         };
     Convolution convolution = new Convolution(problem, epilogue, method);
@@ -63,6 +66,10 @@ public final class Convolution implements AutoCloseable {
       convolution.close();
       throw e;
     }
+  }
+
+  public ConvProblem problem() {
+    return problem;
   }
 
   /** The scratch memory that a run of this many rows needs. */

@@ -10,7 +10,6 @@ import io.convoy.kernels.Kernels;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.runtime.Arguments;
-import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Depthwise convolution. A patch of more than one pixel selects the kernel that is specialised for
  * the filter's size and stride; a patch of one selects the general kernel.
  */
-final class Depthwise implements Method {
+final class Depthwise implements DepthwiseMethod {
   private static final int MAX_TILED_KERNEL = 7;
   private static final int MAX_TILED_STRIDE = 3;
 
@@ -58,16 +57,7 @@ final class Depthwise implements Method {
                 new Kernels.Sweep(x.kernel(), x.stride()))
             : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());
     kernel = queue.context().kernel(source, "depthwise");
-    packing =
-        new Packing(
-            Kernels.panelPacker(),
-            new Sets(matrixChannels(channels), 1),
-            problem.window().taps(),
-            1,
-            output.pitch(),
-            false,
-            output.pitch(),
-            1);
+    packing = DepthwiseMethod.packingFor(problem);
     table = isTiled(patch) ? null : new AddressTable(queue, problem);
   }
 
@@ -89,19 +79,8 @@ final class Depthwise implements Method {
   }
 
   @Override
-  public Object weightsLayout() {
+  public Packing weightsLayout() {
     return packing;
-  }
-
-  /** One group of filters that are each one channel deep, which gives {@code [tap][output]}. */
-  @Override
-  public Channels matrixChannels(Channels channels) {
-    return new Channels(1, channels.outputs(), 1);
-  }
-
-  @Override
-  public DeviceBuffer pack(Queue queue, DeviceBuffer matrix) {
-    return packing.pack(queue, matrix);
   }
 
   @Override
@@ -113,7 +92,13 @@ final class Depthwise implements Method {
           (long) ceilDiv(y.output(), patch.height()) * ceilDiv(x.output(), patch.width());
       queue.launch(
           kernel,
-          new Grid(patch.items(), ceilDiv(vectors * patches, patch.items()), 1, 1),
+          new Grid(
+              patch.items(),
+              ceilDiv(
+                  (queue.context().target().isCpu() ? operation.rows() : vectors) * patches,
+                  patch.items()),
+              1,
+              1),
           new Arguments()
               .region(operation.input())
               .ints(input.stride(), y.input(), x.input(), y.output(), x.output())

@@ -67,7 +67,7 @@ final class MatrixProduct {
             numbers.operands(),
             gathers,
             partialSums,
-            weights.tapDepth() == 4);
+            narrowDepth(tile, weights, gathers));
     packing =
         new Packing(
             core.packer(),
@@ -96,6 +96,19 @@ final class MatrixProduct {
         .ints(rows, packing.columns(), packing.sets().count(), packing.panels(), packing.steps())
         .then(epilogue);
     queue.launch(kernel, grid(rows), gather);
+  }
+
+  /** A CPU sums narrow taps with no partial sums, so they must be few enough to stay exact. */
+  private static int narrowDepth(Tile.Matrix tile, Weights weights, boolean gathers) {
+    int depth = weights.tapDepth();
+    boolean narrow =
+        tile instanceof Tile.Cpu
+            ? gathers
+                && weights.sets().channels().inputs() == depth
+                && depth <= 4
+                && weights.taps() * depth <= 256
+            : depth == 4;
+    return narrow ? depth : 0;
   }
 
   private Grid grid(int rows) {

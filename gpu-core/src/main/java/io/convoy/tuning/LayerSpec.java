@@ -73,7 +73,7 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
   }
 
   public ConvProblem problem() {
-    return ConvProblem.of(conv, input);
+    return ConvProblem.of(conv, input).preferringPlanes(conv.algorithm());
   }
 
   private static String describe(Node.Conv conv) {

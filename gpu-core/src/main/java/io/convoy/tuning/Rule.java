@@ -2,6 +2,7 @@ package io.convoy.tuning;
 
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
+import io.convoy.kernels.Storage;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.ops.Choice;
@@ -14,7 +15,7 @@ final class Rule {
 
   static Algorithm algorithm(ConvProblem problem, Target target) {
     Channels channels = problem.channels();
-    if (channels.groups() > 1 && problem.allows(Algorithm.DEPTHWISE)) {
+    if (problem.isPlanar() || (channels.groups() > 1 && problem.allows(Algorithm.DEPTHWISE))) {
       return Algorithm.DEPTHWISE;
     }
     // Tensor cores multiply faster than the transforms can move their data.
@@ -38,13 +39,22 @@ final class Rule {
         switch (algorithm) {
           case DEPTHWISE ->
               Stream.of(
-                      target.isCpu() ? "patch:2x4x8x64" : "patch:4x2x4x128",
-                      target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64")
+                      target.isCpu() ? "patch:2x4x8x1" : "patch:4x2x4x128",
+                      target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64",
+                      planeTile(problem, target))
                   .map(patch -> Choice.of(algorithm, Tile.parse(patch)));
           case WINOGRAD -> Stream.of(4, 2).map(size -> new Choice(algorithm, size, matrix));
           default -> Stream.of(Choice.of(algorithm, matrix));
         };
     return preferred.filter(choice -> choice.serves(problem, target)).findFirst().orElseThrow();
+  }
+
+  private static String planeTile(ConvProblem problem, Target target) {
+    if (target.isCpu()) {
+      return "plane:8x8x64";
+    }
+    boolean half = problem.input(target).storage() == Storage.FP16;
+    return problem.width() % 8 != 0 ? "plane:8x4x128" : half ? "plane:8x8x128" : "plane:4x8x128";
   }
 
   private static Tile matrixTile(ConvProblem problem, Target target) {

@@ -53,7 +53,7 @@ public final class Trial implements AutoCloseable {
   public Trial(Queue queue, Conv2d layer, Shape shape, int rows) {
     this.queue = queue;
     this.rows = rows;
-    problem = ConvProblem.of(layer, shape);
+    problem = ConvProblem.of(layer, shape).preferringPlanes(layer.algorithm());
     Random random = new Random(1);
     conv = randomised(layer, random);
     boolean quantized = conv.requantization() != null;

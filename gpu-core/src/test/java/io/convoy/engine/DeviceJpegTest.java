@@ -12,6 +12,7 @@ import io.convoy.kernels.Target;
 import io.convoy.runtime.Context;
 import io.convoy.tensor.BadInputException;
 import io.convoy.testing.Devices;
+import io.convoy.testing.Fuzzer;
 import io.convoy.testing.OutsideData;
 import io.convoy.testing.Pictures;
 import java.io.IOException;
@@ -49,12 +50,19 @@ public class DeviceJpegTest {
     Arrays.fill(flat.data(), (byte) 200);
     List<byte[]> files = new ArrayList<>();
     for (int[] sampling : SAMPLINGS) {
-      files.add(new Pictures.Jpeg(1, sampling[0], sampling[1], 0, true).of(noisy));
+      files.add(new Pictures.Jpeg(0.95f, sampling[0], sampling[1], 0, true).of(noisy));
       files.add(new Pictures.Jpeg(0.9f, sampling[0], sampling[1], 57, false).of(noisy));
       // Its bits repeat, so a decoder that starts out of step can stay so.
       files.add(new Pictures.Jpeg(0.9f, sampling[0], sampling[1], 0, false).of(flat));
     }
     assertThat(compare(files)).isZero();
+  }
+
+  /** Noise at the highest quality has no end-of-block codes to fall into step on. */
+  @Test
+  void aStreamThatStaysOutOfStepGoesToTheHost() throws IOException {
+    Pixels noisy = Pictures.draw(new Random(2), 700, 901, PixelOrder.BGR, 60);
+    assertThat(compare(List.of(new Pictures.Jpeg(1, 2, 2, 0, true).of(noisy)))).isOne();
   }
 
   @Test
@@ -74,6 +82,19 @@ public class DeviceJpegTest {
   @Test
   void damagedFilesGiveWhatTheHostGivesAndSpareTheirNeighbours() throws IOException {
     assertThat(fuzz(3, 1500, 90)).isBetween(300, 1300);
+  }
+
+  @Test
+  void damagedHeadersAreRefusedOrPassedOn() throws IOException {
+    Random random = new Random(4);
+    int accepted = 0;
+    for (int i = 0; i < 20; i++) {
+      byte[] whole = generate(random, 20);
+      for (int round = 0; round < 1000; round++) {
+        accepted += isBaseline(Fuzzer.damage(random, whole)) ? 1 : 0;
+      }
+    }
+    assertThat(accepted).isBetween(1000, 19_000);
   }
 
   /** Returns how many of the files the device handed back. */

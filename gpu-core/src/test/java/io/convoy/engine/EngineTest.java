@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.convoy.graph.Graph;
+import io.convoy.graph.Op;
+import io.convoy.graph.RowFormat;
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
 import io.convoy.runtime.Context;
@@ -77,6 +79,30 @@ class EngineTest {
       assertThat(crowded.results(23).get(0).data()).isEqualTo(alone.results(0).get(0).data());
     }
     assertThat(engine.preparations()).isOne();
+  }
+
+  @Test
+  void layersInPlanesAndInPixelsFollowOneAnother() {
+    Random random = new Random(3);
+    double[] expected = Numbers.gaussian(random, 5 * 3 * 37);
+    double[] row = expected;
+    List<Op> layers = new ArrayList<>();
+    Reference planar = Reference.square(5, 5, 3, 1, 1).grouped(5);
+    for (Reference layer : List.of(planar, planar, Reference.square(5, 5, 3, 1, 1), planar)) {
+      double[] weights = Numbers.gaussian(random, layer.weightCount());
+      layers.add(
+          Layers.conv2d(
+              Numbers.tensor(weights, layer.weightsShape()), Options.of(layer.options())));
+      expected = layer.apply(expected, 3, 37, weights, new double[5]);
+    }
+    try (Batch batch = engine.newBatch("mixed", () -> new Graph(null, layers))) {
+      IntStream.range(0, 3).forEach(i -> add(batch, i == 1 ? row : new double[row.length], 3, 37));
+      batch.start();
+      assertThat(Numbers.error(values(batch.results(1).get(0)), expected)).isLessThan(1e-5);
+      assertThat(
+              batch.summarize(List.of(new RowFormat.OfTensor(TensorType.floats(5, 3, 37)))).steps())
+          .containsExactly("import", "conv", "conv", "copy", "conv", "copy", "conv", "export");
+    }
   }
 
   @Test

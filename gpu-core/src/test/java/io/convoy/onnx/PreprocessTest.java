@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PreprocessTest {
   @TempDir Path folder;
 
-  /** The checksums are of what Pillow and torchvision make of the same pattern. */
+  /** The checksums are of what Pillow 13 and torchvision make of the same pattern. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -51,6 +51,8 @@ class PreprocessTest {
           120 | 90 | {"resize": 40, "channels": "grey"} | [1, 53, 40] | 601443942
           50 | 60 | {"resize": [50, 33], "channels": "bgr"} | [3, 50, 33] | 2591604345
           90 | 200 | {"letterbox": 64} | [3, 64, 64] | 2141757108
+          53 | 37 | {"resize": [20, 31], "method": "bicubic"} | [3, 20, 31] | 3874370805
+          200 | 60 | {"resize": 40, "crop": 32} | [3, 32, 32] | 507962091
           """)
   void pixelsEqualPillows(int height, int width, String option, String shape, long checksum)
       throws IOException {

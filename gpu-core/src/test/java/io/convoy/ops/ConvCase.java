@@ -68,7 +68,10 @@ record ConvCase(Reference reference, int rows, int height, int width, long seed)
           continue;
         }
         Conv2d conv = layer(weights, Map.of("precision", precision, "bias", Arrays.toString(bias)));
-        for (Choice choice : selection.of(ConvProblem.of(conv, type.shape()), target)) {
+        ConvProblem problem = ConvProblem.of(conv, type.shape());
+        Set<Choice> choices = new LinkedHashSet<>(selection.of(problem, target));
+        choices.addAll(selection.of(problem.preferringPlanes(Algorithm.AUTO), target));
+        for (Choice choice : choices) {
           assertThat(Numbers.error(Harness.run(target, conv, type, input, choice), expected))
               .as("%s in %s with %s on %s", this, precision, choice, target)
               .isLessThan(TOLERANCES.get(precision));

@@ -20,6 +20,7 @@ import io.convoy.testing.Devices;
 import io.convoy.testing.Numbers;
 import io.convoy.testing.Reference;
 import io.convoy.tuning.Chooser;
+import io.convoy.tuning.LayerSpec;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -116,6 +117,22 @@ class ConvolutionTest {
         .checkFloats(own, ConvCase.EACH_ALGORITHM);
     new ConvCase(Reference.square(8, 24, 4, 2, 1).transpose(), 3, 50, 50, 1)
         .checkFloats(own, ConvCase.EACH_ALGORITHM);
+  }
+
+  @Test
+  void aFewChannelsAreFilteredInPlanes() {
+    ConvCase.Selection planes =
+        (problem, target) ->
+            problem.isPlanar() ? ConvCase.EACH_ALGORITHM.of(problem, target) : List.of();
+    new ConvCase(Reference.square(3, 3, 3, 1, 1).grouped(3), 3, 11, 40, 1)
+        .checkFloats(Devices.targets(), planes);
+    new ConvCase(Reference.square(1, 1, 2, 1, 0), 3, 9, 37, 1)
+        .checkFloats(Devices.targets(), planes);
+    assertThat(
+            LayerSpec.parse("input=3x11x40 weights=3x1x3x3 groups=3 padding=1")
+                .problem()
+                .isPlanar())
+        .isTrue();
   }
 
   @TestFactory

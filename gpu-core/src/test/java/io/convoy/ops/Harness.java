@@ -39,7 +39,7 @@ final class Harness {
   static double[] run(
       Queue queue, Convolution convolution, Conv2d conv, TensorType type, double[] rows) {
     Context context = queue.context();
-    ConvProblem problem = ConvProblem.of(conv, type.shape());
+    ConvProblem problem = convolution.problem();
     TensorType resultType = conv.outputType(type);
     Format in = problem.input(context.target());
     Format out = problem.output(context.target());
@@ -59,7 +59,9 @@ final class Harness {
           .exportRows(queue, inside(output), inside(plainOutput), count);
       queue.read(inside(plainOutput), result);
       List.of(output, workspace, plainOutput).forEach(buffer -> assertGuardsIntact(queue, buffer));
-      assertPaddingLanesAreZero(queue, output, out, count);
+      if (!out.isPlanar()) {
+        assertPaddingLanesAreZero(queue, output, out, count);
+      }
     }
     return Tensor.ofBytes(
             resultType.elementType(), Shape.of((int) (count * resultType.shape().size())), result)

@@ -2,10 +2,13 @@ package io.convoy.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.convoy.engine.DeviceJpegTest;
+import io.convoy.engine.ImageStepsTest;
 import io.convoy.kernels.Target;
 import io.convoy.testing.Fork;
 import io.convoy.testing.Reference;
 import io.convoy.tuning.Candidates;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +50,7 @@ class OclgrindTest {
   }
 
   static final class SmallShapes {
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
       List<Target> portable = List.of(Target.PORTABLE_GPU);
       List<Reference> layers =
           List.of(
@@ -64,6 +67,12 @@ class OclgrindTest {
       }
       new ConvCase(Reference.square(18, 130, 1, 1, 0), 1, 10, 13, 1)
           .checkFloats(portable, Candidates::of);
+      for (int width : List.of(32, 35)) {
+        new ConvCase(Reference.square(3, 3, 5, 1, 2).grouped(3), 2, 3, width, 1)
+            .checkFloats(portable, ConvCase.EACH_ALGORITHM);
+      }
+      ImageStepsTest.checkFilters(Target.PORTABLE_GPU, 5);
+      assertThat(DeviceJpegTest.fuzz(5, 40, 24)).isPositive();
       System.out.println("all shapes agree");
     }
   }

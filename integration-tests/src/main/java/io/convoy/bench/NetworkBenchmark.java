@@ -13,7 +13,6 @@ import io.convoy.tensor.Npy;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
 import java.io.IOException;
-import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ record NetworkBenchmark(Context context) {
   void run() throws IOException, InterruptedException {
     boolean gpu = context.device().isGpu();
     int rows = gpu ? 256 : 8;
-    Path folder = Path.of(System.getProperty("convoy.home", "."), "target", "benchmark-models");
+    Path folder = Benchmarks.folder();
     List<String> arguments =
         new ArrayList<>(List.of(gpu ? "gpu" : "cpu", Integer.toString(rows), folder.toString()));
     arguments.addAll(NETWORKS);
@@ -72,18 +71,10 @@ record NetworkBenchmark(Context context) {
                 ours,
                 theirs,
                 ours / theirs,
-                error(batch.results(rows - 1).get(0).data().asFloatBuffer(), expected));
+                Benchmarks.error(batch.results(rows - 1).get(0).data().asFloatBuffer(), expected));
           }
         }
       }
     }
-  }
-
-  private static double error(FloatBuffer actual, Tensor expected) {
-    double difference =
-        IntStream.range(0, expected.size())
-            .mapToDouble(i -> Math.pow(actual.get(i) - expected.get(i), 2))
-            .sum();
-    return Math.sqrt(difference / expected.values().map(value -> value * value).sum());
   }
 }

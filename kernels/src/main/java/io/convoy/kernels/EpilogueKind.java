@@ -19,6 +19,15 @@ public record EpilogueKind(
     FLOAT
   }
 
+  /** No more than a residual and a clip or two. */
+  boolean isCheap() {
+    return !isInteger()
+        && activation == ActivationFunction.CLIP
+        && formula.steps().stream()
+            .allMatch(
+                step -> step.function() == Elementwise.ADD || step.function() == Elementwise.CLIP);
+  }
+
   public boolean isInteger() {
     return requantization != Requantization.NONE;
   }

@@ -15,8 +15,8 @@ public enum ImageKernel {
   INDEX_BLOCKS,
   TRANSFORM_BLOCKS,
   COLOUR,
-  RESIZE_ACROSS("image/resize.cl", "resize"),
-  RESIZE_DOWN("image/resize.cl", "resize"),
+  RESIZE_FIRST("image/resize.cl", "resize"),
+  RESIZE_SECOND("image/resize.cl", "resize"),
   BYTES_TO_BYTES("image/convert.cl", "convert", "uchar", "uchar"),
   BYTES_TO_FLOATS("image/convert.cl", "convert", "uchar", "float"),
   FLOATS_TO_BYTES("image/convert.cl", "convert", "float", "uchar"),
@@ -31,6 +31,12 @@ public enum ImageKernel {
 
   /** The size of a work-group on a GPU. */
   public static final int GPU_ITEMS = 128;
+
+  /** How much of a JPEG stream one work-item decodes. */
+  public static final int RUN_BYTES = 256;
+
+  /** The runs that a work-group repeats from the one before it. */
+  public static final int LEAD_RUNS = 2048 / RUN_BYTES;
 
   /** The longest side of a filter. */
   public static final int MAX_FILTER_SIDE = 1023;
@@ -68,6 +74,8 @@ public enum ImageKernel {
         .with("ITEMS", items(target))
         .with("WIDTH", target.isCpu() ? 16 : 1)
         .with("MAX_SIDE", MAX_FILTER_SIDE)
+        .with("RUN_BITS", 8 * RUN_BYTES)
+        .with("LEAD_RUNS", LEAD_RUNS)
         .with("SOURCE", sourceType)
         .with("TARGET", targetType);
   }

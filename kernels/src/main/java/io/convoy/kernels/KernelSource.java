@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,12 +23,15 @@ public record KernelSource(String file, Map<String, String> defines, int registe
   private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"(.+)\"$");
   private static final String SM90A_MARKER = "//sm90a ";
 
+  private static final Map<String, String> EXPANDED = new ConcurrentHashMap<>();
+
   public KernelSource {
     defines = Collections.unmodifiableMap(new TreeMap<>(defines));
   }
 
   static KernelSource of(String file, Access access) {
     return new KernelSource(file, Map.of(), 0)
+        .with("USUAL_ITEMS", Kernels.ITEMS)
         .with("LANES", access.lanes())
         .with("INPUT_HALF", access.input() == Storage.FP16)
         .with("OUTPUT_HALF", access.output() == Storage.FP16)
@@ -53,6 +57,7 @@ public record KernelSource(String file, Map<String, String> defines, int registe
     KernelSource source =
         epilogue.formula().steps().isEmpty() ? this : with("FORMULA", epilogue.formula().code());
     return source
+        .with("CHEAP_EPILOGUE", epilogue.isCheap())
         .with("RESIDUAL", epilogue.residual())
         .with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
         .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization())
@@ -67,7 +72,7 @@ public record KernelSource(String file, Map<String, String> defines, int registe
   public String text() {
     StringBuilder text = new StringBuilder();
     defines.forEach((name, value) -> text.append("#define " + name + " " + value + "\n"));
-    return text.append(expand(file)).toString();
+    return text.append(EXPANDED.computeIfAbsent(file, KernelSource::expand)).toString();
   }
 
   /** Whether the PTX compiled from this source must pass through {@link #enableSm90a}. */
@@ -77,7 +82,9 @@ public record KernelSource(String file, Map<String, String> defines, int registe
 
   /** Turns the instructions that {@code hopper.cl} hid in comments into code. */
   public static String enableSm90a(String ptx) {
-    return ptx.replace(SM90A_MARKER, "").replaceFirst("\\.target sm_90\\b", ".target sm_90a");
+    return ptx.replace("exit; //before sm90a", "")
+        .replace(SM90A_MARKER, "")
+        .replaceFirst("\\.target sm_90\\b", ".target sm_90a");
   }
 
   private static String expand(String file) {

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 /** The programs outside the {@link MatrixCore}. Each file documents its kernels. */
 public final class Kernels {
   /** The work-group size of every kernel that has no tile. */
-  public static final int ITEMS = 64;
+  public static final int ITEMS = 128;
 
   /** Channels that one work-item of {@link #boundary} moves. */
   public static final int BOUNDARY_SPAN = 16;
@@ -67,7 +67,27 @@ public final class Kernels {
         .with("STRIDE_X", x.stride())
         .with("PATCH_HEIGHT", patch.height())
         .with("PATCH_WIDTH", patch.width())
-        .with("ITEMS", patch.items());
+        .with("ITEMS", patch.items())
+        .with("ALL_CHANNELS", access.target().isCpu());
+  }
+
+  public static KernelSource planarDepthwise(
+      Access access,
+      EpilogueKind epilogue,
+      Tile.Plane tile,
+      int height,
+      int width,
+      int padLeft,
+      boolean aligned) {
+    return KernelSource.of("conv/depthwise_planes.cl", access)
+        .with(epilogue)
+        .with("KERNEL_HEIGHT", height)
+        .with("KERNEL_WIDTH", width)
+        .with("PAD_LEFT", padLeft)
+        .with("PATCH_HEIGHT", tile.height())
+        .with("ITEMS", tile.items())
+        .with("ALIGNED", aligned)
+        .with("LOOSE_VECTORS", access.target().isCpu());
   }
 
   public static KernelSource winograd(

@@ -6,7 +6,7 @@ package io.convoy.kernels;
  * @param operands ignored unless the tile is for tensor cores
  * @param gathers whether the input is read through an address table
  * @param partialSums whether long sums are split, which CPUs always do
- * @param narrowInput whether a tap is only four channels deep
+ * @param narrowDepth the depth of a tap in a short sum over pixels of 4 lanes, or else 0
  */
 public record MatrixCore(
     Tile.Matrix tile,
@@ -15,7 +15,7 @@ public record MatrixCore(
     Operands operands,
     boolean gathers,
     boolean partialSums,
-    boolean narrowInput) {
+    int narrowDepth) {
 
   /** The program with the kernel {@code multiply}. */
   public KernelSource product() {
@@ -50,12 +50,15 @@ public record MatrixCore(
     return KernelSource.of(file, access)
         .with("TILE_M", tile.m())
         .with("TILE_N", tile.n())
+        .with("NARROW_DEPTH", 0)
         .with("VECTOR_WIDTH", access.target() == Target.WIDE_CPU && tile.n() >= 16 ? 16 : 8);
   }
 
   private KernelSource innerLoop() {
     if (tile instanceof Tile.Cpu cpu) {
-      return withCpuTile("matrix/cpu_vectors.cl", access, cpu).with("BLOCK_M", cpu.blockRows());
+      return withCpuTile("matrix/cpu_vectors.cl", access, cpu)
+          .with("BLOCK_M", cpu.blockRows())
+          .with("NARROW_DEPTH", narrowDepth);
     }
     if (tile instanceof Tile.Portable portable) {
       return KernelSource.of("matrix/portable_gpu.cl", access)
@@ -68,7 +71,7 @@ public record MatrixCore(
         .with("OPERANDS", "OPERANDS_" + operands)
         .with("WARPS", tensor.warps())
         .with("STAGES", tensor.stages())
-        .with("COPY_BYTES", narrowInput && operands == Operands.FP16 ? 8 : 16)
+        .with("COPY_BYTES", narrowDepth > 0 && operands == Operands.FP16 ? 8 : 16)
         .with("HOPPER", access.target() == Target.HOPPER)
         .with("PARTIAL_SUMS", partialSums)
         .limitedTo(tensor.registerLimit());

@@ -27,9 +27,11 @@ public sealed interface Tile {
       case "portable/4" -> new Portable(n[0], n[1], n[2], n[3]);
       case "tensor/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4]);
       case "patch/4" -> new Patch(n[0], n[1], n[2], n[3]);
+      case "plane/3" -> new Plane(n[0], n[1], n[2]);
       default ->
           throw invalid(
-              text, "expected cpu with 3 numbers, portable or patch with 4, or tensor with 5");
+              text,
+              "expected cpu or plane with 3 numbers, portable or patch with 4, or tensor with 5");
     };
   }
 
@@ -140,6 +142,28 @@ public sealed interface Tile {
     @Override
     public String text() {
       return describe("patch", height, width, lanes, items);
+    }
+
+    @Override
+    public boolean runsOn(Target target) {
+      return true;
+    }
+  }
+
+  /**
+   * For {@code depthwise_planes.cl}: a work-item's lines and pixels in each, and the group's size.
+   */
+  record Plane(int height, int lanes, int items) implements Tile {
+    public Plane {
+      check(
+          height >= 1 && height <= 32 && (lanes == 4 || lanes == 8) && items >= 1 && items <= 256,
+          describe("plane", height, lanes, items),
+          "expected 1 to 32 lines, 4 or 8 lanes and 1 to 256 work-items");
+    }
+
+    @Override
+    public String text() {
+      return describe("plane", height, lanes, items);
     }
 
     @Override

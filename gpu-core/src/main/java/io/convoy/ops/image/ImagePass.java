@@ -19,9 +19,9 @@ public interface ImagePass {
   }
 
   /** The most memory that a step needs beyond its input and its result. */
-  static long scratchBytes(ImageStep step, RowFormat input, RowFormat result) {
-    return step instanceof ImageResize && input instanceof RowFormat.OfImage image
-        ? (long) image.height() * ((RowFormat.OfImage) result).width() * image.channels()
+  static long scratchBytes(ImageStep step, RowFormat input) {
+    return step instanceof ImageResize resize
+        ? ResizePass.scratchBytes(resize, (RowFormat.OfImage) input)
         : 0;
   }
 }

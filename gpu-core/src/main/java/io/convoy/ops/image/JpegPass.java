@@ -9,8 +9,7 @@ import io.convoy.kernels.ImageKernel;
 public final class JpegPass {
   private static final int ITEMS = ImageKernel.GPU_ITEMS;
   private static final int PIECE_BYTES = 32;
-  private static final int RUN_BYTES = 512;
-  private static final int CHUNK_RUNS = ITEMS - 4;
+
   private static final int CODES = 4;
   private static final int CODE_BYTES = 2696;
   private static final int CHECKPOINT_BYTES = 32;
@@ -26,8 +25,8 @@ public final class JpegPass {
   public JpegPass(BaselineJpeg file) {
     this.file = file;
     sections = ceilDiv(file.scanBytes() + PIECE_BYTES, ITEMS * PIECE_BYTES);
-    runs = ceilDiv(file.scanBytes(), RUN_BYTES);
-    chunks = ceilDiv(runs, CHUNK_RUNS);
+    runs = ceilDiv(file.scanBytes(), ImageKernel.RUN_BYTES);
+    chunks = ceilDiv(runs, ITEMS - ImageKernel.LEAD_RUNS);
   }
 
   /** The memory that it needs beyond the file and the pixels. */

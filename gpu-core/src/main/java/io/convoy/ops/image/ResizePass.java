@@ -9,8 +9,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** See {@code resize.cl}. The first pass takes only the lines that the second will read. */
+/** See {@code resize.cl}. The first pass takes only what the second will read. */
 final class ResizePass implements ImagePass {
+  private static final int TIMES_ALPHA = 1;
+  private static final int OVER_ALPHA = 2;
+
   /** An axis's filters in the tables, and the source positions that they cover. */
   private record Filters(int at, int first, int end) {}
 
@@ -31,41 +34,62 @@ final class ResizePass implements ImagePass {
     Resizing.Axis x = axes.get(1);
     Filters down = known.computeIfAbsent(y, this::put);
     Filters across = known.computeIfAbsent(x, this::put);
-    int lines = down.end - down.first;
-    int between = Script.word(script.reserve((long) lines * x.count() * image.channels()));
-    int border = step.resizing().borderLevel();
-    int weighsAlpha = y.method() != Interpolation.NEAREST && (y.scales() || x.scales()) ? 1 : 0;
+    boolean downFirst = goesDownFirst(y, x);
+    int height = downFirst ? y.count() : down.end - down.first;
+    int width = downFirst ? across.end - across.first : x.count();
+    int top = downFirst ? 0 : down.first;
+    int left = downFirst ? across.first : 0;
+    int between = Script.word(script.reserve((long) height * width * image.channels()));
+    boolean weighsAlpha = y.method() != Interpolation.NEAREST && (y.scales() || x.scales());
 
     script.addSpans(
-        ImageKernel.RESIZE_ACROSS,
-        (long) lines * x.count(),
+        ImageKernel.RESIZE_FIRST,
+        (long) height * width,
         from.word(),
         between,
         image.channels(),
-        lines,
-        x.count(),
+        height,
+        width,
         image.width(),
-        down.first,
-        0,
-        across.at,
-        x.filterWords(),
-        border,
-        weighsAlpha);
+        top,
+        left);
+    script.put(
+        downFirst ? 1 : 0,
+        (downFirst ? down : across).at,
+        (downFirst ? y : x).filterWords(),
+        step.resizing().borderLevel(),
+        weighsAlpha ? TIMES_ALPHA : 0);
     script.addSpans(
-        ImageKernel.RESIZE_DOWN,
+        ImageKernel.RESIZE_SECOND,
         (long) y.count() * x.count(),
         between,
         to.word(),
         image.channels(),
         y.count(),
         x.count(),
-        x.count(),
-        -down.first,
-        1,
-        down.at,
-        y.filterWords(),
-        border,
-        weighsAlpha);
+        width,
+        -top,
+        -left);
+    script.put(
+        downFirst ? 0 : 1,
+        (downFirst ? across : down).at,
+        (downFirst ? x : y).filterWords(),
+        step.resizing().borderLevel(),
+        weighsAlpha ? OVER_ALPHA : 0);
+  }
+
+  /** At most. */
+  static long scratchBytes(ImageResize step, RowFormat.OfImage image) {
+    List<Resizing.Axis> axes = step.axes(image);
+    Resizing.Axis y = axes.get(0);
+    Resizing.Axis x = axes.get(1);
+    return image.channels()
+        * (goesDownFirst(y, x) ? (long) y.count() * x.source() : (long) y.source() * x.count());
+  }
+
+  /** Pillow 13's rule. The order shows in the rounding. */
+  private static boolean goesDownFirst(Resizing.Axis y, Resizing.Axis x) {
+    return y.source() - y.resized() > Math.max(0, 2 * (x.source() - x.resized()));
   }
 
   private Filters put(Resizing.Axis axis) {

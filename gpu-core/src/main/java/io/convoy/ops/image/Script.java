@@ -11,6 +11,7 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
+import io.convoy.runtime.Region;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -67,6 +68,12 @@ public final class Script {
     return offset;
   }
 
+  /** The same for a graph's results, which it may write in its widest vectors. */
+  public long reserveAligned(long bytes) {
+    memoryBytes = roundUp(memoryBytes, Region.ALIGNMENT);
+    return reserve(bytes);
+  }
+
   /** Adds to the tables, and returns the index of the first word. */
   public int put(int... values) {
     if (words + values.length > tables.length) {
@@ -88,7 +95,7 @@ public final class Script {
     jobs.groups = Math.toIntExact(jobs.groups + groups);
   }
 
-  /** A job with a work-group for each span of its elements. */
+  /** A job with a work-group for each span of its elements. What is put next continues it. */
   void addSpans(ImageKernel kernel, long elements, int... description) {
     addJob(kernel, ceilDiv(elements, ImageKernel.SPAN), put(description));
   }

@@ -7,6 +7,7 @@
 // ACTIVATION    a function of activations.cl
 // REQUANTIZE    one of the three below
 // RAGGED        the output may have padding lanes
+// CHEAP_EPILOGUE  it is short enough for a kernel to hold many copies of it
 // FORMULA       optional: see formula.cl. x0 is the activated sum and x1 the residual
 // RESIDUAL      the formula reads a second tensor, which is stored like the output
 

@@ -7,10 +7,12 @@
 // INPUT_HALF    the input is stored as fp16
 // OUTPUT_HALF   the output is stored as fp16
 // NVIDIA_PTX    inline PTX for sm_80 and later may be used
+// USUAL_ITEMS   the work-group size of kernels that have no tile
 
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define UNROLL _Pragma("unroll")
+#define KEEP_ROLLED _Pragma("unroll 1")
 #define INLINE static inline __attribute__((always_inline))
 #define WORK_GROUP(size) __attribute__((reqd_work_group_size(size, 1, 1)))
 
@@ -143,6 +145,14 @@ INLINE void store_output(const floatv v, __global output_t *to) {
   store_halves(v, to);
 #else
   *(__global floatv *)to = v;
+#endif
+}
+
+INLINE void store_output_lane(const float value, __global output_t *to) {
+#if OUTPUT_HALF
+  vstore_half(OR_NAN(value), 0, (__global half *)to);
+#else
+  *to = value;
 #endif
 }
 

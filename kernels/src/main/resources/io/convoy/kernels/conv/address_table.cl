@@ -25,9 +25,9 @@ INLINE int entry(const int index, const int transposed, const int scale, AXIS_PA
   return source >= 0 && source < a_input ? source * scale : PADDING;
 }
 
-__kernel WORK_GROUP(64) void fill_address_table(const int length, const int transposed,
-                                                AXIS_PARAMETERS(y), AXIS_PARAMETERS(x),
-                                                __global int *restrict table) {
+__kernel WORK_GROUP(USUAL_ITEMS) void fill_address_table(const int length, const int transposed,
+                                                         AXIS_PARAMETERS(y), AXIS_PARAMETERS(x),
+                                                         __global int *restrict table) {
   const int id = get_global_id(0), row_entries = y_output * y_kernel;
   if (id < row_entries) {
     table[id] = entry(id, transposed, x_input, AXIS_ARGUMENTS(y));

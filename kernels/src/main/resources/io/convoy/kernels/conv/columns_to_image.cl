@@ -4,8 +4,8 @@
 #include "common/epilogue.cl"
 #include "matrix/gather.cl"
 
-__kernel WORK_GROUP(64) void columns_to_image(GATHER_PARAMETERS, const int rows,
-                                              EPILOGUE_PARAMETERS) {
+__kernel WORK_GROUP(USUAL_ITEMS) void columns_to_image(GATHER_PARAMETERS, const int rows,
+                                                       EPILOGUE_PARAMETERS) {
   const Gather gather = GATHER_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = depth / LANES;

@@ -6,8 +6,10 @@
 #include "common/epilogue.cl"
 #include "matrix/gather.cl"
 
-__kernel WORK_GROUP(64) void depthwise(GATHER_PARAMETERS, __global const float *restrict weights,
-                                       const int rows, const int multiplier, EPILOGUE_PARAMETERS) {
+__kernel WORK_GROUP(USUAL_ITEMS) void depthwise(GATHER_PARAMETERS,
+                                                __global const float *restrict weights,
+                                                const int rows, const int multiplier,
+                                                EPILOGUE_PARAMETERS) {
   const Gather gather = GATHER_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = depth / LANES;

@@ -6,9 +6,9 @@
 #include "common/vectors.cl"
 #include "matrix/gather.cl"
 
-__kernel WORK_GROUP(64) void image_to_columns(GATHER_PARAMETERS, REGION(output),
-                                              const int first_row, const int rows,
-                                              const int set_width) {
+__kernel WORK_GROUP(USUAL_ITEMS) void image_to_columns(GATHER_PARAMETERS, REGION(output),
+                                                       const int first_row, const int rows,
+                                                       const int set_width) {
   const Gather gather = GATHER_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = set_width / LANES;
   const int row = id / vectors, column = id % vectors * LANES;

@@ -3,12 +3,12 @@
 
 #include "common/vectors.cl"
 
-__kernel WORK_GROUP(64) void reshape_to_columns(__global const float *restrict weights,
-                                                __global const float *restrict bias,
-                                                const int filters, const int channels,
-                                                const int taps, const int filter_stride,
-                                                const int channel_stride,
-                                                __global float *restrict matrix) {
+__kernel WORK_GROUP(USUAL_ITEMS) void reshape_to_columns(__global const float *restrict weights,
+                                                         __global const float *restrict bias,
+                                                         const int filters, const int channels,
+                                                         const int taps, const int filter_stride,
+                                                         const int channel_stride,
+                                                         __global float *restrict matrix) {
   const int id = get_global_id(0), set = get_global_id(1);
   const int depth = taps * channels, filter = id % filters, k = id / filters;
   __global float *column = matrix + (long)set * (depth + (bias ? 1 : 0)) * filters + filter;

@@ -6,7 +6,7 @@
 
 #define CHUNK_PARAMETERS const int first_tile, const int tiles, REGION(points), const int tile_pitch
 
-__kernel WORK_GROUP(64) void transform_input(TILING_PARAMETERS, CHUNK_PARAMETERS) {
+__kernel WORK_GROUP(USUAL_ITEMS) void transform_input(TILING_PARAMETERS, CHUNK_PARAMETERS) {
   const Tiling tiling = TILING_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = input_lanes / LANES;
   const int tile = id / vectors, channel = id % vectors * LANES;
@@ -16,8 +16,8 @@ __kernel WORK_GROUP(64) void transform_input(TILING_PARAMETERS, CHUNK_PARAMETERS
   }
 }
 
-__kernel WORK_GROUP(64) void transform_output(TILING_PARAMETERS, CHUNK_PARAMETERS,
-                                              EPILOGUE_PARAMETERS) {
+__kernel WORK_GROUP(USUAL_ITEMS) void transform_output(TILING_PARAMETERS, CHUNK_PARAMETERS,
+                                                       EPILOGUE_PARAMETERS) {
   const Tiling tiling = TILING_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
   const uint id = get_global_id(0), vectors = output_lanes / LANES;

@@ -105,8 +105,9 @@ INLINE void finish_tile(const Tiling *t, const Epilogue *e, const Corner corner,
 }
 
 // From [tap][size] to [point][size], where size is channels times filters.
-__kernel WORK_GROUP(64) void transform_filters(__global const float *restrict taps, const int size,
-                                               __global float *restrict points) {
+__kernel WORK_GROUP(USUAL_ITEMS) void transform_filters(__global const float *restrict taps,
+                                                        const int size,
+                                                        __global float *restrict points) {
   const long id = get_global_id(0);
   if (id >= size) { return; }
   float filter[KERNEL_Y][KERNEL_X];

@@ -18,8 +18,13 @@
   const type job = *(__global const type *)(tables + entry.y); \
   const int group = get_group_id(0) - entry.x
 
-// Shares a range among the work-items of a group.
-#define FOR_SHARE(i, first, end) for (int i = (first) + get_local_id(0); i < (end); i += ITEMS)
+// Shares a range among the work-items of a group. On a GPU, unrolling would only slow the build.
+#if ITEMS == 1
+#define FOR_SHARE(i, first, end) for (int i = (first); i < (end); i++)
+#else
+#define FOR_SHARE(i, first, end) \
+  KEEP_ROLLED for (int i = (first) + get_local_id(0); i < (end); i += ITEMS)
+#endif
 
 // Shares out the group's part of a job's `count` elements. Each group takes SPAN of them.
 #define SPAN 1024

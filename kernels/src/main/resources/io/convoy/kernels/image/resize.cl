@@ -1,5 +1,5 @@
-// One pass of Pillow's resize of an 8-bit image: 22-bit fixed point, rounded to 8 bits. The first
-// pass goes across and the second down. Colours are weighted by alpha in between.
+// One pass of Pillow's resize of an 8-bit image: 22-bit fixed point, rounded to 8 bits. One
+// pass goes across and the other down. Colours are weighted by alpha in between.
 //
 // Each output position along the axis has a filter: its first source position, its length (0 in a
 // border) and its weights.
@@ -7,11 +7,13 @@
 
 #define WEIGHT_BITS 22
 
+enum { KEEP_ALPHA, TIMES_ALPHA, OVER_ALPHA };
+
 typedef struct {
   uint from, to;
   int channels, height, width;
-  int source_width, first_line; // The source line of the first output line, or of position 0.
-  int down, filters_at, filter_words, border, weighs_alpha;
+  int source_width, top, left; // Where position 0 of each axis is in the source.
+  int down, filters_at, filter_words, border, alpha;
 } Pass;
 
 INLINE int4 load_pixel(__global const uchar *from, const int channels) {
@@ -34,21 +36,21 @@ INLINE void resize_span(__global uint *memory, __global const int *filters, cons
                         const int group, const int channels) {
   const long line_bytes = (long)job.source_width * channels;
   const long step = job.down ? line_bytes : channels;
-  const bool weighs_alpha = channels == 4 && job.weighs_alpha;
+  const int alpha = channels == 4 ? job.alpha : KEEP_ALPHA;
   FOR_SPAN(pixel, job.height * job.width) {
     const int y = (uint)pixel / (uint)job.width, x = pixel - y * job.width;
     __global const int *filter = filters + (job.down ? y : x) * job.filter_words;
     __global const uchar *from = AT(uchar, job.from) +
-                                 ((job.down ? filter[0] : y) + job.first_line) * line_bytes +
-                                 (job.down ? x : filter[0]) * channels;
+                                 ((job.down ? filter[0] : y) + job.top) * line_bytes +
+                                 ((job.down ? x : filter[0]) + job.left) * channels;
     const int taps = filter[1];
     int4 sum = 1 << (WEIGHT_BITS - 1);
-    for (int i = 0; i < taps; i++, from += step) {
+    KEEP_ROLLED for (int i = 0; i < taps; i++, from += step) {
       const int4 source = load_pixel(from, channels);
-      sum += (weighs_alpha && !job.down ? times_alpha(source) : source) * filter[2 + i];
+      sum += (alpha == TIMES_ALPHA ? times_alpha(source) : source) * filter[2 + i];
     }
     int4 level = taps == 0 ? (int4)job.border : clamp(sum >> WEIGHT_BITS, (int4)0, (int4)255);
-    level = weighs_alpha && job.down ? over_alpha(level) : level;
+    level = alpha == OVER_ALPHA ? over_alpha(level) : level;
 
     __global uchar *to = AT(uchar, job.to) + (long)pixel * channels;
     int levels[4];

@@ -36,20 +36,22 @@ INLINE void inverse_dct(int *v, const int stride, const int shift) {
 
 // Each of `steps` is a divisor times 256 plus the coefficient's place. Returns whether all is
 // regular.
-INLINE bool read_block(Reader reader, const int dc, __local const Code *code,
-                       __local const ushort *steps, __local short *coefficients) {
+INLINE bool read_block(__global const uint *stream, uint position, const int dc,
+                       __local const Code *code, __local const ushort *steps,
+                       __local short *coefficients) {
   UNROLL for (int i = 1; i < 64; i++) { coefficients[i * ITEMS] = 0; }
   coefficients[0] = dc * (steps[0] >> 8);
   bool regular = abs((long)dc * (steps[0] >> 8)) <= MAX_COEFFICIENT;
   for (int last = 0; last < 63;) {
-    const uint window = peek(&reader), symbol = symbol_in(code, window);
+    const uint window = window_at(position, stream[position / 32], stream[position / 32 + 1]);
+    const uint symbol = symbol_in(code, window);
     last += ADVANCE_OF(symbol);
     if (SIZE_OF(symbol) > 0) {
       const int step = steps[min(last, 63)], value = value_in(window, symbol) * (step >> 8);
       coefficients[(step & 255) * ITEMS] = value;
       regular &= last < 64 & abs(value) <= MAX_COEFFICIENT;
     }
-    skip(&reader, LENGTH_OF(symbol) + SIZE_OF(symbol));
+    position += LENGTH_OF(symbol) + SIZE_OF(symbol);
   }
   return regular;
 }
@@ -100,8 +102,8 @@ JOB_KERNEL(transform_blocks) {
   const int2 start = AT(int2, job.blocks)[mcu * blocks_per_mcu(&job) + within];
 
   __local short *own = coefficients + get_local_id(0);
-  bool regular = read_block(reader_at(AT(uint, job.stream), min((uint)start.x, PROGRESS->bits)),
-                            start.y, codes + (component == 0 ? 1 : 3), steps[component], own);
+  bool regular = read_block(AT(uint, job.stream), min((uint)start.x, PROGRESS->bits), start.y,
+                            codes + (component == 0 ? 1 : 3), steps[component], own);
   regular &=
       write_samples(own, AT(uchar, job.planes) + 64L * (first + y * width) + 8 * x, 8 * width);
   if (!regular) { GIVE_UP(); }

@@ -19,12 +19,10 @@ typedef struct {
 } Code;
 
 INLINE uint search(__local const Code *code, const uint window, const int shortest) {
-  for (int length = shortest; length <= 16; length++) {
-    if (window >> 16 < code->limits[length]) {
-      return code->symbols[(int)(window >> (32 - length)) + code->offsets[length]] | length;
-    }
-  }
-  return NO_SYMBOL;
+  int length = shortest;
+  UNROLL for (int i = shortest; i < 16; i++) { length += window >> 16 >= code->limits[i]; }
+  const uchar index = (int)(window >> (32 - length)) + code->offsets[length];
+  return window >> 16 < code->limits[16] ? code->symbols[index] | length : NO_SYMBOL;
 }
 
 // `window` holds the next 32 bits.
@@ -40,31 +38,9 @@ INLINE int value_in(const uint window, const uint symbol) {
   return bits >> 31 ? magnitude : magnitude + 1 - (1 << SIZE_OF(symbol));
 }
 
-// Holds a word more than it needs, so that decoding never waits for the load that it just made.
-typedef struct {
-  __global const uint *stream;
-  uint position, first, second, third;
-} Reader;
-
-INLINE Reader reader_at(__global const uint *stream, const uint position) {
-  __global const uint *words = stream + position / 32;
-  const Reader reader = {stream, position, words[0], words[1], words[2]};
-  return reader;
-}
-
-INLINE uint peek(const Reader *reader) {
-  return upsample(reader->first, reader->second) << reader->position % 32 >> 32;
-}
-
-// At most 32 bits.
-INLINE void skip(Reader *reader, const uint bits) {
-  const bool crosses = reader->position % 32 + bits >= 32;
-  reader->position += bits;
-  if (crosses) {
-    reader->first = reader->second;
-    reader->second = reader->third;
-    reader->third = reader->stream[reader->position / 32 + 2];
-  }
+// The 32 bits from a position on, given the word that it is in and the next.
+INLINE uint window_at(const uint position, const uint word, const uint next) {
+  return upsample(word, next) << position % 32 >> 32;
 }
 
 INLINE void load_codes(__local Code *codes, __global const uint *from) {

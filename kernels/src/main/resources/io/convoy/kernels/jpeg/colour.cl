@@ -40,18 +40,21 @@ JOB_KERNEL(colour) {
   __global const uchar *blue = luma + 8 * job.luma_down * job.mcus_down * pitch;
 
   FOR_SPAN(quad, (int)(pixels + 3) / 4) {
-    uint line = 4 * quad / upright_width, column = 4 * quad - line * upright_width, colours[4];
-    UNROLL for (int i = 0; i < 4; i++) {
+    uint line = 4 * quad / upright_width, column = 4 * quad - line * upright_width;
+    uint4 four = 0;
+    KEEP_ROLLED for (int i = 0; i < 4; i++) {
       int y = swaps ? column : line, x = swaps ? line : column;
       y = job.orientation & REVERSES_ROWS ? job.height - 1 - y : y;
       x = job.orientation & REVERSES_COLUMNS ? job.width - 1 - x : x;
-      colours[i] = luma[y * pitch + x];
-      if (job.components == 3) { colours[i] = to_bgr(colours[i], chroma_at(&job, blue, y, x)); }
+      const uint grey = luma[y * pitch + x];
+      four =
+          (uint4)(four.yzw, job.components == 3 ? to_bgr(grey, chroma_at(&job, blue, y, x)) : grey);
       if (4 * quad + i + 1 < pixels && ++column == upright_width) {
         column = 0;
         line++;
       }
     }
+    const uint colours[4] = {four.x, four.y, four.z, four.w};
     if (job.components == 3) {
       UNROLL for (int i = 0; i < 3; i++) {
         if (4 * quad + i < pixels) {

@@ -4,9 +4,14 @@
 //
 // A work-group takes a chunk of runs, after a few of the last chunk's to fall into step on. `join`
 // checks that it did, and redoes the chunk if not.
-#define RUN_BITS 4096
-#define LEAD_RUNS 4
+//
+// RUN_BITS, LEAD_RUNS
 #define CHUNK_RUNS (ITEMS - LEAD_RUNS)
+
+// A run passes through local memory in slices, so that no symbol waits for global memory. Each
+// work-item's words are ITEMS apart.
+#define SLICE_WORDS 16
+#define SLICES_SIZE ((SLICE_WORDS + 1) * ITEMS)
 
 // A stream that never falls into step is decoded serially, which the host does faster.
 #define MAX_REPAIR_ROUNDS 1024
@@ -23,14 +28,16 @@ typedef struct {
 
 typedef struct {
   __local const Code *codes;
+  __local uint *slice;
   __global const uint *stream, *boundaries;
   uint bits;
   int luma_blocks, mcu_blocks, interval_blocks, blocks, restarts;
 } Scan;
 
 INLINE Scan scan_of(const Jpeg *job, __global uint *memory, const uint bits,
-                    __local const Code *codes) {
+                    __local const Code *codes, __local uint *slices) {
   const Scan scan = {codes,
+                     slices + get_local_id(0),
                      AT(uint, job->stream),
                      AT(uint, job->boundaries),
                      bits,
@@ -57,56 +64,85 @@ INLINE int first_boundary_from(const Scan *scan, const uint position) {
   return low;
 }
 
+INLINE void load_slice(const Scan *scan, const uint first_word) {
+  __global const uint *words = scan->stream + first_word;
+  UNROLL for (int i = 0; i < SLICE_WORDS; i += 4) {
+    const uint4 four = *(__global const uint4 *)(words + i);
+    scan->slice[i * ITEMS] = four.x;
+    scan->slice[(i + 1) * ITEMS] = four.y;
+    scan->slice[(i + 2) * ITEMS] = four.z;
+    scan->slice[(i + 3) * ITEMS] = four.w;
+  }
+  scan->slice[SLICE_WORDS * ITEMS] = words[SLICE_WORDS];
+}
+
+typedef struct {
+  uint position, boundary;
+  int block, coefficient, interval;
+  Tally tally;
+  bool regular;
+} Decoder;
+
+// The ones that fill the last byte before a marker are never a whole code.
+INLINE void cross_boundary(const Scan *scan, Decoder *d) {
+  d->regular &= d->boundary - d->position < 8 && (d->block | d->coefficient) == 0 &&
+                count_of(d->tally) == min((d->interval + 1) * scan->interval_blocks, scan->blocks);
+  d->position = d->boundary;
+  d->block = d->coefficient = 0;
+  d->tally = (Tally)(d->tally.x | RESTARTED, 0, 0, 0);
+  d->interval = min(d->interval + 1, scan->restarts);
+  d->boundary = scan->boundaries[d->interval];
+}
+
+INLINE void decode_symbol(const Scan *scan, Decoder *d, __global int2 *index) {
+  __local const uint *words = scan->slice + d->position / 32 % SLICE_WORDS * ITEMS;
+  const uint window = window_at(d->position, words[0], words[ITEMS]);
+  const int chroma = d->block >= scan->luma_blocks;
+  const uint symbol = symbol_in(scan->codes + 2 * chroma + (d->coefficient > 0), window);
+  const uint next = d->position + LENGTH_OF(symbol) + SIZE_OF(symbol);
+  if (next > d->boundary) {
+    cross_boundary(scan, d);
+    return;
+  }
+  if (d->coefficient == 0) {
+    const int difference = value_in(window, symbol);
+    const bool blue = d->block == scan->luma_blocks, red = d->block > scan->luma_blocks;
+    d->tally.yzw += (int3)(chroma ? 0 : difference, blue ? difference : 0, red ? difference : 0);
+    if (index && count_of(d->tally) < scan->blocks) {
+      index[count_of(d->tally)] = (int2)(next, red ? d->tally.w : blue ? d->tally.z : d->tally.y);
+    }
+    d->tally.x++;
+  }
+  d->position = next;
+  d->regular &= symbol != NO_SYMBOL;
+  d->coefficient += ADVANCE_OF(symbol);
+  if (d->coefficient >= 64) {
+    d->coefficient = 0;
+    d->block = d->block + 1 == scan->mcu_blocks ? 0 : d->block + 1;
+  }
+}
+
 // Decodes to the end of a run. If `index` is not null, the tally is the whole stream's, and each
 // block gets its DC value and the position of its AC symbols. Returns whether the run was regular.
 INLINE bool decode_run(const Scan *scan, const int run, Checkpoint *at, __global int2 *index) {
+  const int interval = first_boundary_from(scan, at->state.x);
+  Decoder d = {at->state.x,
+               scan->boundaries[interval],
+               at->state.y >> 8,
+               at->state.y & 255,
+               interval,
+               at->tally,
+               true};
   const uint end = min((uint)(run + 1) * RUN_BITS, scan->bits);
-  Reader reader = reader_at(scan->stream, at->state.x);
-  int block = at->state.y >> 8, coefficient = at->state.y & 255;
-  int interval = first_boundary_from(scan, reader.position);
-  uint boundary = scan->boundaries[interval];
-  Tally tally = at->tally;
-  bool regular = true;
-
-  while (reader.position < end) {
-    const uint window = peek(&reader);
-    const int chroma = block >= scan->luma_blocks;
-    const uint symbol = symbol_in(scan->codes + 2 * chroma + (coefficient > 0), window);
-    uint bits = LENGTH_OF(symbol) + SIZE_OF(symbol);
-
-    if (reader.position + bits > boundary) {
-      // The ones that fill the last byte before a marker are never a whole code.
-      bits = boundary - reader.position;
-      regular &= bits < 8 && (block | coefficient) == 0 &&
-                 count_of(tally) == min((interval + 1) * scan->interval_blocks, scan->blocks);
-      block = coefficient = 0;
-      tally = (Tally)(tally.x | RESTARTED, 0, 0, 0);
-      interval = min(interval + 1, scan->restarts);
-      boundary = scan->boundaries[interval];
-    } else {
-      if (coefficient == 0) {
-        const int difference = value_in(window, symbol);
-        const bool blue = block == scan->luma_blocks, red = block > scan->luma_blocks;
-        tally.yzw += (int3)(chroma ? 0 : difference, blue ? difference : 0, red ? difference : 0);
-        if (index && count_of(tally) < scan->blocks) {
-          index[count_of(tally)] = (int2)(reader.position + bits, red    ? tally.w
-                                                                  : blue ? tally.z
-                                                                         : tally.y);
-        }
-        tally.x++;
-      }
-      regular &= symbol != NO_SYMBOL;
-      coefficient += ADVANCE_OF(symbol);
-      if (coefficient >= 64) {
-        coefficient = 0;
-        block = block + 1 == scan->mcu_blocks ? 0 : block + 1;
-      }
-    }
-    skip(&reader, bits);
+  while (d.position < end) {
+    const uint first_word = d.position / (32 * SLICE_WORDS) * SLICE_WORDS;
+    const uint slice_end = min(32 * (first_word + SLICE_WORDS), end);
+    load_slice(scan, first_word);
+    while (d.position < slice_end) { decode_symbol(scan, &d, index); }
   }
-  at->state = (State)(reader.position, block << 8 | coefficient);
-  at->tally = tally;
-  return regular;
+  at->state = (State)(d.position, d.block << 8 | d.coefficient);
+  at->tally = d.tally;
+  return d.regular;
 }
 
 typedef struct {
@@ -161,11 +197,12 @@ INLINE int settle_chunk(const Scan *scan, const int chunk, const int leader, con
 
 JOB_KERNEL(synchronize) {
   __local Code codes[CODES];
+  __local uint slices[SLICES_SIZE];
   __local Shared shared;
 
   TAKE_JOB(Jpeg);
   load_codes(codes, AT(uint, job.codes));
-  const Scan scan = scan_of(&job, memory, PROGRESS->bits, codes);
+  const Scan scan = scan_of(&job, memory, PROGRESS->bits, codes, slices);
   const int lead = group == 0 ? 0 : LEAD_RUNS;
   settle_chunk(&scan, group, LEAD_RUNS - lead, (State)((group * CHUNK_RUNS - lead) * RUN_BITS, 0),
                &shared, AT(Checkpoint, job.runs), AT(Checkpoint, job.chunks));
@@ -174,11 +211,12 @@ JOB_KERNEL(synchronize) {
 // One work-group goes through a file's chunks in order.
 JOB_KERNEL(join) {
   __local Code codes[CODES];
+  __local uint slices[SLICES_SIZE];
   __local Shared shared;
 
   TAKE_JOB(Jpeg);
   load_codes(codes, AT(uint, job.codes));
-  const Scan scan = scan_of(&job, memory, PROGRESS->bits, codes);
+  const Scan scan = scan_of(&job, memory, PROGRESS->bits, codes, slices);
   __global Checkpoint *runs = AT(Checkpoint, job.runs), *chunks = AT(Checkpoint, job.chunks);
 
   Checkpoint reached = {0, 0};
@@ -204,10 +242,11 @@ JOB_KERNEL(join) {
 
 JOB_KERNEL(index_blocks) {
   __local Code codes[CODES];
+  __local uint slices[SLICES_SIZE];
 
   TAKE_JOB(Jpeg);
   load_codes(codes, AT(uint, job.codes));
-  const Scan scan = scan_of(&job, memory, PROGRESS->bits, codes);
+  const Scan scan = scan_of(&job, memory, PROGRESS->bits, codes, slices);
   const int run = group * CHUNK_RUNS + get_local_id(0);
   if (get_local_id(0) < CHUNK_RUNS && run < runs_in(&scan)) {
     Checkpoint at = AT(Checkpoint, job.runs)[run];

@@ -16,7 +16,7 @@ INLINE Tally tally_before(Tally own, __local Tally *tallies) {
   const int item = get_local_id(0);
   tallies[item] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int distance = 1; distance < ITEMS; distance *= 2) {
+  KEEP_ROLLED for (int distance = 1; distance < ITEMS; distance *= 2) {
     own = item >= distance ? followed_by(tallies[item - distance], own) : own;
     barrier(CLK_LOCAL_MEM_FENCE);
     tallies[item] = own;

@@ -7,32 +7,37 @@
 // One work-item's bytes. Each mask has a bit for each.
 typedef struct {
   int at;
-  uchar bytes[PIECE_BYTES];
   uint kept, restarts, stops;
 } Piece;
 
+// A bit for each byte that is zero.
+INLINE uint zero_bytes(const uint word) {
+  const uint tops = ~(((word & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | word) & 0x80808080u;
+  return tops * 0x00204081u >> 28;
+}
+
+// A bit for each of the first `count` bytes of a piece.
+INLINE uint first_bytes(const int count) { return (1UL << clamp(count, 0, PIECE_BYTES)) - 1; }
+
 // Takes only the scan's bytes before `limit`, which is less than the file's length.
-INLINE void read_piece(Piece *piece, __global const uchar *file, const int scan_start,
-                       const int limit, const int section) {
-  piece->at = scan_start / PIECE_BYTES * PIECE_BYTES + section * SECTION_BYTES +
-              get_local_id(0) * PIECE_BYTES;
-  piece->kept = piece->restarts = piece->stops = 0;
-  UNROLL for (int i = 0; i < PIECE_BYTES; i += 16) {
-    const uint4 words =
-        piece->at + i <= limit ? *(__global const uint4 *)(file + piece->at + i) : 0;
-    vstore16(as_uchar16(words), 0, piece->bytes + i);
+INLINE Piece read_piece(__global const uchar *file, const int scan_start, const int limit,
+                        const int section) {
+  const int at = scan_start / PIECE_BYTES * PIECE_BYTES + section * SECTION_BYTES +
+                 get_local_id(0) * PIECE_BYTES;
+  uint ones = 0, zeros = 0, restart_codes = 0;
+  for (int i = 0; i < PIECE_BYTES && at + i <= limit; i += 4) {
+    const uint word = *(__global const uint *)(file + at + i);
+    ones |= zero_bytes(~word) << i;
+    zeros |= zero_bytes(word) << i;
+    restart_codes |= zero_bytes((word & 0xF8F8F8F8u) ^ 0xD0D0D0D0u) << i;
   }
-  const uchar before = file[min(piece->at - 1, limit)];
-  const uchar after = file[min(piece->at + PIECE_BYTES, limit)];
-  UNROLL for (int i = 0; i < PIECE_BYTES; i++) {
-    const uchar last = i > 0 ? piece->bytes[i - 1] : before;
-    const uchar next = i + 1 < PIECE_BYTES ? piece->bytes[i + 1] : after;
-    const bool inside = piece->at + i >= scan_start & piece->at + i < limit;
-    const bool marker = piece->bytes[i] == 0xFF & next != 0, restart = (next & 0xF8) == 0xD0;
-    piece->kept |= (uint)(inside & !marker & last != 0xFF) << i;
-    piece->restarts |= (uint)(inside & marker & restart) << i;
-    piece->stops |= (uint)(inside & marker & !restart) << i;
-  }
+  const uint before = file[min(at - 1, limit)], after = file[min(at + PIECE_BYTES, limit)];
+  const uint inside = first_bytes(limit - at) & ~first_bytes(scan_start - at);
+  const uint markers = ones & ~(zeros >> 1 | (uint)(after == 0) << 31);
+  const uint restarts = restart_codes >> 1 | (uint)((after & 0xF8) == 0xD0) << 31;
+  const Piece piece = {at, inside & ~markers & ~(ones << 1 | (before == 0xFF)),
+                       inside & markers & restarts, inside & markers & ~restarts};
+  return piece;
 }
 
 INLINE int lowest_bit(const uint mask) { return 31 - clz(mask & -mask); }
@@ -45,8 +50,7 @@ JOB_KERNEL(survey) {
   FOR_SHARE(i, 0, 2) { totals[i] = 0; }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  Piece piece;
-  read_piece(&piece, AT(uchar, job.file), job.scan_start, job.file_bytes - 1, group);
+  const Piece piece = read_piece(AT(uchar, job.file), job.scan_start, job.file_bytes - 1, group);
   atomic_add(totals, popcount(piece.kept));
   if (piece.restarts) { atomic_add(totals + 1, popcount(piece.restarts)); }
   if (piece.stops) { atomic_min(&PROGRESS->scan_end, piece.at + lowest_bit(piece.stops)); }
@@ -61,8 +65,7 @@ JOB_KERNEL(unstuff) {
   TAKE_JOB(Jpeg);
   __global const uchar *file = AT(uchar, job.file);
   const int end = PROGRESS->scan_end;
-  Piece piece;
-  read_piece(&piece, file, job.scan_start, min(end, job.file_bytes - 1), group);
+  const Piece piece = read_piece(file, job.scan_start, min(end, job.file_bytes - 1), group);
 
   // In x and y, this piece's bytes and markers; in z and w, a share of the earlier sections'.
   Tally own = (Tally)(popcount(piece.kept), popcount(piece.restarts), 0, 0);
@@ -70,8 +73,11 @@ JOB_KERNEL(unstuff) {
   const Tally before = tally_before(own, tallies), all = tallies[ITEMS - 1];
 
   int at = before.x;
-  UNROLL for (int i = 0; i < PIECE_BYTES; i++) {
-    if (piece.kept >> i & 1) { kept[at++] = piece.bytes[i]; }
+  for (int i = 0; i < PIECE_BYTES && piece.kept >> i != 0; i += 4) {
+    const uint word = *(__global const uint *)(file + piece.at + i);
+    UNROLL for (int j = 0; j < 4; j++) {
+      if (piece.kept >> (i + j) & 1) { kept[at++] = word >> 8 * j; }
+    }
   }
   int number = all.w + before.y;
   for (uint left = piece.restarts; left != 0; left &= left - 1, number++) {
@@ -79,7 +85,7 @@ JOB_KERNEL(unstuff) {
     if (number >= job.restarts || file[piece.at + i + 1] % 8 != number % 8) { GIVE_UP(); }
     if (number < job.restarts) {
       AT(uint, job.boundaries)
-      [number] = 8 * (all.z + before.x + popcount(piece.kept << 1 << (31 - i)));
+      [number] = 8 * (all.z + before.x + popcount(piece.kept & first_bytes(i)));
     }
   }
   if (end >= piece.at && end < piece.at + PIECE_BYTES && end < job.file_bytes - 1 &&

@@ -5,6 +5,20 @@
 
 #include "matrix/cpu_tile.cl"
 
+// Straight from the registers, with no check. For a short sum the epilogue is much of the work.
+INLINE void finish_whole_tile(const Epilogue *e, simd_total totals[TILE_M][REGISTERS],
+                              const int first_row, const int first_channel) {
+  Epilogue unpadded = *e;
+  unpadded.channels = INT_MAX;
+  UNROLL for (int n = 0; n < TILE_N; n += LANES) {
+    const totalv offset = bias_at(e, first_channel + n);
+    UNROLL for (int i = 0; i < TILE_M; i++) {
+      const totalv total = *(totalv *)((total_t *)totals[i] + n);
+      finish(&unpadded, total + offset, first_row + i, first_channel + n);
+    }
+  }
+}
+
 __kernel WORK_GROUP(1) void multiply(PRODUCT_PARAMETERS) {
   const Gather gather = GATHER_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
@@ -26,10 +40,18 @@ __kernel WORK_GROUP(1) void multiply(PRODUCT_PARAMETERS) {
       simd_total totals[TILE_M][REGISTERS];
       multiply_tile(&gather, windows + m, input, input_pitch, panel, totals);
       const int height = min(TILE_M, block_rows - m);
+      if (CHEAP_EPILOGUE && height == TILE_M && first_channel + TILE_N <= output_channels &&
+          width == TILE_N) {
+        finish_whole_tile(&epilogue, totals, first_row + m, first_channel);
+        continue;
+      }
+      // A copy, because a variable index would keep `totals` itself in memory.
+      simd_total stored[TILE_M][REGISTERS];
+      FOR_TILE(i, j) { stored[i][j] = totals[i][j]; }
       for (int n = 0; n < width; n += LANES) {
         const totalv offset = bias_at(&epilogue, first_channel + n);
         for (int i = 0; i < height; i++) {
-          const totalv total = *(totalv *)((total_t *)totals[i] + n);
+          const totalv total = *(totalv *)((total_t *)stored[i] + n);
           finish(&epilogue, total + offset, first_row + m + i, first_channel + n);
         }
       }

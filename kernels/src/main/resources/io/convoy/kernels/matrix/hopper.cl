@@ -16,6 +16,9 @@
 
 #define WGMMA_N (TILE_N < 128 ? TILE_N : 128)
 
+// The build from source is wanted only for its PTX. This leaves its assembler nothing to do.
+INLINE void skip_first_build(void) { asm volatile("exit; //before sm90a\n"); }
+
 INLINE void open_weight_stages(const uint barriers) {
   if (get_local_id(0) == 0) {
     UNROLL for (int stage = 0; stage < STAGES; stage++) {

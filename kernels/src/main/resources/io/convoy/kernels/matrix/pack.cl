@@ -34,7 +34,7 @@ INLINE float merged_weight(__global const float *matrix, const int taps, const i
 #ifndef OPERANDS
 
 // Layout: [set][panel][steps rows][panel_width].
-__kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global float *restrict packed) {
+__kernel WORK_GROUP(USUAL_ITEMS) void pack(PACK_PARAMETERS, __global float *restrict packed) {
   const int id = get_global_id(0), panel = get_global_id(1), set = get_global_id(2);
   if (id < steps * panel_width) {
     const int k = id / panel_width, n = panel * panel_width + id % panel_width;
@@ -46,8 +46,8 @@ __kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global float *restrict pack
 
 #include "matrix/operands.cl"
 
-__kernel WORK_GROUP(64) void find_largest(__global const float *restrict matrix, const int size,
-                                          __global uint *header) {
+__kernel WORK_GROUP(USUAL_ITEMS) void find_largest(__global const float *restrict matrix,
+                                                   const int size, __global uint *header) {
   float largest = 0.0f;
   for (long i = get_global_id(0); i < size; i += get_global_size(0)) {
     largest = isfinite(matrix[i]) ? fmax(largest, fabs(matrix[i])) : largest;
@@ -57,7 +57,7 @@ __kernel WORK_GROUP(64) void find_largest(__global const float *restrict matrix,
 
 // Layout: the header, then [set][panel][step][block of 8 columns][chunk][column], one work-item for
 // each chunk.
-__kernel WORK_GROUP(64) void pack(PACK_PARAMETERS, __global uint4 *restrict packed) {
+__kernel WORK_GROUP(USUAL_ITEMS) void pack(PACK_PARAMETERS, __global uint4 *restrict packed) {
   const int id = get_global_id(0), panel = get_global_id(1), set = get_global_id(2);
   const int step = id / (panel_width * CHUNKS), chunk = id / 8 % CHUNKS;
   const int slot = id / (8 * CHUNKS) % (panel_width / 8) * 8 + id % 8;

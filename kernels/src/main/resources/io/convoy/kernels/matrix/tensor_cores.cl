@@ -194,6 +194,9 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
 
 __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   __local char memory[STAGES * (STAGE_BYTES + HOPPER * 8)] __attribute__((aligned(128)));
+#if HOPPER
+  skip_first_build();
+#endif
   const uint stages = (uint)(ulong)memory, barriers = stages + STAGES * STAGE_BYTES;
 
   const Gather gather = GATHER_FROM_PARAMETERS;
@@ -224,7 +227,7 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
     totals[slab][i] = 0;
   }
   uint stage = 0, free_stage = STAGES - 1, parity = 0;
-  _Pragma("unroll 1") for (int step = 0; step < steps; step++) {
+  KEEP_ROLLED for (int step = 0; step < steps; step++) {
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     barrier(CLK_LOCAL_MEM_FENCE); // This step has arrived, and all warps are done with the last.
 

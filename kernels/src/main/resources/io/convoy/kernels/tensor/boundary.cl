@@ -15,8 +15,10 @@
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
-__kernel WORK_GROUP(64) void import_rows(PLAIN_PARAMETERS, __global const uint *restrict starts,
-                                         const int first_start, REGION(output), const int pitch) {
+__kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
+                                                  __global const uint *restrict starts,
+                                                  const int first_start, REGION(output),
+                                                  const int pitch) {
   const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
   if (pixel >= pixels) { return; }
   const long start =
@@ -32,7 +34,8 @@ __kernel WORK_GROUP(64) void import_rows(PLAIN_PARAMETERS, __global const uint *
   }
 }
 
-__kernel WORK_GROUP(64) void export_rows(PLAIN_PARAMETERS, REGION(input), const int pitch) {
+__kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
+                                                  const int pitch) {
   const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
   if (pixel >= pixels) { return; }
   __global const input_t *from = START_OF(input, input_t) + ((long)row * pixels + pixel) * pitch;
@@ -44,5 +47,29 @@ __kernel WORK_GROUP(64) void export_rows(PLAIN_PARAMETERS, REGION(input), const 
     UNROLL for (int i = 0; i < LANES; i++) {
       if (channel + i < channels) { to[(long)(channel + i) * channel_stride] = (PLAIN)lanes[i]; }
     }
+  }
+}
+
+// The same for tensors that are unpadded planes on both sides. `pitch` is from one row to the next.
+__kernel WORK_GROUP(USUAL_ITEMS) void import_planes(PLAIN_PARAMETERS,
+                                                    __global const uint *restrict starts,
+                                                    const int first_start, REGION(output),
+                                                    const int pitch) {
+  const int first = get_global_id(0) * LANES, row = get_global_id(2), size = pixels * channels;
+  if (first >= size) { return; }
+  const long start = starts ? starts[first_start + row] * (4L / sizeof(PLAIN)) : (long)row * size;
+  float lanes[LANES];
+  UNROLL for (int i = 0; i < LANES; i++) {
+    lanes[i] = START_OF(plain, PLAIN)[start + min(first + i, size - 1)];
+  }
+  store_output(vloadv(0, lanes), START_OF(output, output_t) + (long)row * pitch + first);
+}
+
+__kernel WORK_GROUP(USUAL_ITEMS) void export_planes(PLAIN_PARAMETERS, REGION(input),
+                                                    const int pitch) {
+  const int first = get_global_id(0) * LANES, row = get_global_id(2), size = pixels * channels;
+  for (int i = first; i < min(first + LANES, size); i++) {
+    START_OF(plain, PLAIN)
+    [(long)row * size + i] = load_input_lane(START_OF(input, input_t) + (long)row * pitch + i);
   }
 }

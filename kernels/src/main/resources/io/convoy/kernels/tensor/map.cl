@@ -17,9 +17,9 @@
   formula(constants, OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3), OPERAND(4), OPERAND(5))
 
 // Operands may share an arena with the output, but never its memory.
-__kernel WORK_GROUP(64) void map(WALK_PARAMETERS, __global const float *restrict constants,
-                                 REGION(x0), REGION(x1), REGION(x2), REGION(x3), REGION(x4),
-                                 REGION(x5)) {
+__kernel WORK_GROUP(USUAL_ITEMS) void map(WALK_PARAMETERS, __global const float *restrict constants,
+                                          REGION(x0), REGION(x1), REGION(x2), REGION(x3),
+                                          REGION(x4), REGION(x5)) {
   if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), 0, 0);
   __global const Dimension *inner = DIMENSIONS(walk), *reduced = inner + 1 + walk->outer;

@@ -14,10 +14,11 @@ typedef struct {
   float weight;
 } Tap;
 
-__kernel WORK_GROUP(64) void resample(WALK_PARAMETERS, REGION(input), const float fill,
-                                      __global const Tap *restrict table_a, const int dimension_a,
-                                      const int taps_a, __global const Tap *restrict table_b,
-                                      const int dimension_b, const int taps_b) {
+__kernel WORK_GROUP(USUAL_ITEMS) void resample(WALK_PARAMETERS, REGION(input), const float fill,
+                                               __global const Tap *restrict table_a,
+                                               const int dimension_a, const int taps_a,
+                                               __global const Tap *restrict table_b,
+                                               const int dimension_b, const int taps_b) {
   if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), dimension_a, dimension_b);
   __global const Dimension *inner = DIMENSIONS(walk);

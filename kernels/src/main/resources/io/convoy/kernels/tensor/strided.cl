@@ -61,13 +61,7 @@ INLINE void store_lanes(const floatv value, __global output_t *line, const int s
   float lanes[LANES];
   vstorev(value, 0, lanes);
   UNROLL for (int i = 0; i < LANES; i++) {
-    if (index + i < extent) {
-#if OUTPUT_HALF
-      vstore_half(OR_NAN(lanes[i]), (long)(index + i) * stride, (__global half *)line);
-#else
-      line[(long)(index + i) * stride] = lanes[i];
-#endif
-    }
+    if (index + i < extent) { store_output_lane(lanes[i], line + (long)(index + i) * stride); }
   }
 }
 

@@ -1,0 +1,158 @@
+"""Times one PySpark job over a Parquet table, with Convoy or with a peer, and checks its result.
+
+usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER
+
+  predict  JPEG bytes to ResNet-50's logits
+  conv2d   3x32x32 tensors through 16 filters of 3x3, and ReLU
+  filter   JPEG bytes to pixels, blurred by a Gaussian of sigma 2
+
+VARIANT is convoy, torch-gpu, torch-cpu, onnxruntime or opencv. FOLDER keeps the tables and the
+model. Output: the seconds of the first run, and the rows a second of the best later one.
+"""
+
+import io
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import spark_peers
+from pyspark.sql import DataFrame, SparkSession
+
+TASKS = len(os.sched_getaffinity(0))
+TOLERANCES = {"fp32": 1e-4, "fp16": 2e-2}
+
+# Peers decode and resize in ways of their own, which a network magnifies.
+PEER_TOLERANCE = 0.5
+
+
+def inputs(job: str, photos: Path) -> list[Any]:
+    if job == "conv2d":
+        size = int(np.prod(spark_peers.TENSOR))
+        return list(np.random.default_rng(1).standard_normal((100, size), np.float32))
+    return [path.read_bytes() for path in sorted(photos.glob("*.jpg"))]
+
+
+def write_table(table: Path, values: list[Any], rows: int) -> None:
+    table.mkdir(parents=True)
+    for part in range(TASKS):
+        column = [values[i % len(values)] for i in range(part, rows, TASKS)]
+        settings = {"compression": "none", "use_dictionary": False, "write_batch_size": 16}
+        pq.write_table(pa.table({"input": column}), table / f"{part}.parquet", **settings)
+
+
+def expected(job: str, value: Any, folder: Path) -> Any:
+    """In float64, from Pillow's pixels. It also exports the model."""
+    import torch
+    import torchvision
+    from decoding import reference
+    from export_models import randomise
+    from PIL import Image
+
+    torch.set_grad_enabled(False)
+    if job == "conv2d":
+        row = torch.from_numpy(value).view(1, *spark_peers.TENSOR).double()
+        weights = torch.from_numpy(spark_peers.conv_weights()).double()
+        return torch.conv2d(row, weights, padding=1).relu().numpy()
+    if job == "filter":
+        pixels = torch.from_numpy(np.array(Image.open(io.BytesIO(value)).convert("RGB")))
+        blurred = torchvision.transforms.v2.functional.gaussian_blur(
+            pixels.permute(2, 0, 1).double(), spark_peers.SIDE, spark_peers.SIGMA
+        )
+        return blurred.flip(0).permute(1, 2, 0).round().numpy()
+    network = torchvision.models.resnet50()
+    row = reference(value)[None]
+    randomise(network, torch.cat([row.float(), torch.randn(3, 3, 224, 224)]))
+    torch.save(network.eval(), folder / "job.pt")
+    file = folder / "job.onnx"
+    torch.onnx.export(network, (row.float(),), file, input_names=["image"], dynamo=False)
+    return network.double()(row).numpy()
+
+
+def start(variant: str, cache: str) -> SparkSession:
+    # NVIDIA's driver has a cache of its own.
+    os.environ["CUDA_CACHE_PATH"] = os.environ["POCL_CACHE_DIR"] = cache
+    builder = SparkSession.builder.master(f"local[{TASKS}]").config(
+        map={
+            "spark.driver.memory": f"{max(4, 2 * TASKS)}g",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "ERROR",
+            "spark.sql.files.maxPartitionBytes": "4g",
+            "spark.sql.parquet.columnarReaderBatchSize": 128,
+            "spark.sql.execution.arrow.maxRecordsPerBatch": 128 if TASKS > 2 else 16,
+            "spark.executorEnv.PYTHONPATH": str(Path(__file__).resolve().parent),
+            "spark.convoy.cacheDir": cache,
+        }
+    )
+    if variant != "convoy":
+        return builder.getOrCreate()
+    import convoy
+
+    return convoy.configure(builder).getOrCreate()
+
+
+def with_convoy(rows: DataFrame, job: str, precision: Any, folder: Path) -> DataFrame:
+    import convoy
+
+    if job == "predict":
+        model = str(folder / "job.onnx")
+        result = convoy.predict("input", model, preprocess="imagenet", precision=precision)
+    elif job == "conv2d":
+        weights, shape = spark_peers.conv_weights(), spark_peers.TENSOR
+        result = convoy.conv2d("input", weights, shape=shape, padding=1, activation="relu")["data"]
+    else:
+        image = convoy.decode("input")
+        result = convoy.filter(image, f"gaussian:{spark_peers.SIGMA}")["data"]
+    return rows.select(result.alias("result"))
+
+
+def with_peer(rows: DataFrame, job: str, variant: str, precision: str, folder: Path) -> DataFrame:
+    def apply(batches: Any) -> Iterator[Any]:
+        work = spark_peers.peer(job, variant, precision, folder)
+        for batch in batches:
+            yield pa.record_batch([work(batch.column(0))], ["result"])
+
+    return rows.mapInArrow(apply, "result binary" if job == "filter" else "result array<float>")
+
+
+def main(job: str, variant: str, precision: str, count: str, photos: str, location: str) -> None:
+    folder = Path(location).resolve()
+    table = folder / f"{'tensors' if job == 'conv2d' else 'photos'}-{count}-{TASKS}.parquet"
+    if not table.exists():
+        write_table(table, inputs(job, Path(photos)), int(count))
+    answer = folder / f"{job}-expected.npy"
+    if not answer.exists():
+        np.save(answer, expected(job, inputs(job, Path(photos))[0], folder))
+
+    with tempfile.TemporaryDirectory() as cache, start(variant, cache) as spark:
+
+        def query(rows: DataFrame) -> DataFrame:
+            if variant == "convoy":
+                return with_convoy(rows, job, precision, folder)
+            return with_peer(rows, job, variant, precision, folder)
+
+        rows, seconds = spark.read.parquet(str(table)), []
+        for _ in range(3):
+            began = time.perf_counter()
+            query(rows).write.format("noop").mode("overwrite").save()
+            seconds.append(time.perf_counter() - began)
+        first = query(spark.read.parquet(str(table / "0.parquet")).limit(1)).collect()[0][0]
+
+    actual = np.frombuffer(first, np.uint8) if job == "filter" else np.array(first)
+    wanted = np.load(answer).ravel()
+    error = np.linalg.norm(actual - wanted) / np.linalg.norm(wanted)
+    own = 1e-3 if job == "filter" else TOLERANCES[precision]
+    assert error < (own if variant == "convoy" else PEER_TOLERANCE), f"The error is {error}"
+    print(f"{variant}: error {error:.1e}, seconds {seconds}", file=sys.stderr)
+    print(seconds[0], int(count) / min(seconds[1:]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
