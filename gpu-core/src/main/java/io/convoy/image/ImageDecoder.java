@@ -77,11 +77,25 @@ public record ImageDecoder(long maxPixels) {
               size.width,
               size.height,
               maxPixels);
-          image.requireFewSamples(maxPixels);
+          requireRoom(size, image.depth());
           T result = reading.from(image);
           image.requireIntact();
           return result;
         });
+  }
+
+  /** Running out of heap would end the executor. A turned image needs the room twice. */
+  private static void requireRoom(Dimension size, ImageFile.Depth depth) {
+    double bytes =
+        (double) size.width * size.height * depth.channels() * Math.ceil(depth.bits() / 8.0);
+    long heap = Runtime.getRuntime().maxMemory();
+    requireInput(
+        bytes <= heap / 3.0,
+        "Cannot read the image: its %s x %s pixels take %s MB, over a third of the heap's %s MB. Raise spark.executor.memory",
+        size.width,
+        size.height,
+        (long) bytes >> 20,
+        heap >> 20);
   }
 
   private static <T> T open(byte[] file, Reading<T> reading) {

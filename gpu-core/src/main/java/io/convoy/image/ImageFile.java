@@ -10,6 +10,7 @@ import java.awt.image.IndexColorModel;
 import java.awt.image.Raster;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -49,7 +50,7 @@ sealed class ImageFile implements AutoCloseable
       case JPEG -> new JpegFile(file);
       case PNG -> new PngFile(file);
       case TIFF -> new TiffFile(file);
-      case BMP -> new ImageFile(JdkCodecs.BMP_READER, new ByteStream(file));
+      case BMP -> new ImageFile(JdkCodecs.BMP_READER, withTrueLength(file));
       case GIF -> new GifFile(file);
       case WEBP -> new WebpFile(file);
       case AVIF, HEIC, JPEG_XL, JPEG_2000 ->
@@ -58,6 +59,12 @@ sealed class ImageFile implements AutoCloseable
                   + format.name().replace('_', ' ')
                   + " files are not supported. Convert it to JPEG or PNG");
     };
+  }
+
+  /** Some programs leave a bitmap's length 0, which the reader would refuse. */
+  private static ByteStream withTrueLength(byte[] bitmap) {
+    ByteBuffer head = ByteBuffer.allocate(6).order(ByteOrder.LITTLE_ENDIAN);
+    return new ByteStream(head.put(bitmap, 0, 2).putInt(bitmap.length).array(), bitmap, 6);
   }
 
   Dimension size() throws IOException {
@@ -116,9 +123,6 @@ sealed class ImageFile implements AutoCloseable
         reader.getRawImageType(0).createBufferedImage(reader.getWidth(0), reader.getHeight(0)));
     return reader.read(0, param);
   }
-
-  /** Fails if a pixel has so many samples that the limit on pixels does not bound the memory. */
-  void requireFewSamples(long maxPixels) throws IOException {}
 
   /** Fails if what has been read proved damaged. */
   void requireIntact() {

@@ -57,7 +57,7 @@ final class JpegWriter {
       return image.data();
     }
     requireInput(
-        isOpaque(image),
+        image.order() != PixelOrder.BGRA || isOpaque(image.data()),
         "Cannot encode the image as JPEG: it has transparency. Use the format png, or decode it with mode rgb");
     byte[] rgb = new byte[3 * image.height() * image.width()];
     for (int y = 0; y < image.height(); y++) {
@@ -66,10 +66,10 @@ final class JpegWriter {
     return rgb;
   }
 
-  private static boolean isOpaque(Pixels image) {
+  private static boolean isOpaque(byte[] bgra) {
     int all = -1;
-    for (int at = 3; image.order() == PixelOrder.BGRA && at < image.data().length; at += 4) {
-      all &= image.data()[at];
+    for (int at = 3; at < bgra.length; at += 4) {
+      all &= bgra[at];
     }
     return all == -1;
   }

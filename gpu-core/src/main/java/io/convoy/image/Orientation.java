@@ -1,6 +1,9 @@
 package io.convoy.image;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -12,6 +15,8 @@ public record Orientation(int code, int height, int width) {
 
   private static final ByteBuffer EXIF_PREFIX = StandardCharsets.US_ASCII.encode("Exif\0");
   private static final int TILE = 64;
+  private static final VarHandle PAIRS =
+      MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
 
   public int uprightHeight() {
     return swapsAxes() ? width : height;
@@ -62,13 +67,14 @@ public record Orientation(int code, int height, int width) {
 
   private static void scatter(
       byte[] data, int from, int count, int size, byte[] turned, int to, int step) {
-    for (int end = from + count * size; from < end; from += size, to += step) {
-      turned[to] = data[from];
-      if (size >= 3) {
-        turned[to + 1] = data[from + 1];
-        turned[to + 2] = data[from + 2];
+    for (int i = 0; i < count; i++, from += size, to += step) {
+      if (size == 1) {
+        turned[to] = data[from];
+      } else {
+        // For three bytes the pairs overlap.
+        PAIRS.set(turned, to, (short) PAIRS.get(data, from));
+        PAIRS.set(turned, to + size - 2, (short) PAIRS.get(data, from + size - 2));
       }
-      turned[to + size - 1] = data[from + size - 1];
     }
   }
 

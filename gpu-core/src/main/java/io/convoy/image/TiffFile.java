@@ -47,17 +47,6 @@ final class TiffFile extends ImageFile {
   }
 
   @Override
-  void requireFewSamples(long maxPixels) throws IOException {
-    requireInput(
-        (double) size().width * size().height * samples <= 4.0 * maxPixels,
-        "Cannot read the image: %s bands of %s x %s exceed 4 for each of %s pixels (spark.convoy.image.maxPixels)",
-        samples,
-        size().width,
-        size().height,
-        maxPixels);
-  }
-
-  @Override
   float opaque() throws IOException {
     return sampleFormat == FLOAT ? 1 : super.opaque();
   }

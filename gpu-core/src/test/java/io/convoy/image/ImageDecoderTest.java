@@ -160,6 +160,13 @@ class ImageDecoderTest {
   }
 
   @Test
+  void aBitmapNeedNotStateItsLength() throws IOException {
+    byte[] file = encode(noise(), "bmp");
+    Arrays.fill(file, 2, 6, (byte) 0);
+    assertThat(decoder.decode(file).data()).isEqualTo(Rasters.bytesOf(noise().getRaster()));
+  }
+
+  @Test
   void aJpegThatLacksOnlyItsEndMarkerIsWhole() throws IOException {
     byte[] whole = encode(noise(), "jpeg");
     assertThat(decoder.decode(Arrays.copyOf(whole, whole.length - 2)).data())
@@ -233,6 +240,11 @@ class ImageDecoderTest {
     byte[] large = encode(new BufferedImage(2000, 1000, BufferedImage.TYPE_BYTE_BINARY), "png");
     assertThatThrownBy(() -> decoder.decode(large))
         .hasMessageContainingAll("2000 x 1000", "maxPixels");
+    byte[] vast = encode(noise(), "jpeg");
+    int frame = new String(vast, StandardCharsets.ISO_8859_1).indexOf("\u00FF\u00C0");
+    ByteBuffer.wrap(vast).putChar(frame + 5, (char) 65_000).putChar(frame + 7, (char) 65_000);
+    assertThatThrownBy(() -> new ImageDecoder(Long.MAX_VALUE).decode(vast))
+        .hasMessageContainingAll("12087 MB", "spark.executor.memory");
   }
 
   private static BufferedImage noise() {

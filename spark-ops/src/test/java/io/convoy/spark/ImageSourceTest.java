@@ -152,7 +152,7 @@ class ImageSourceTest extends SparkTest {
                 col("relative_path"),
                 Convoy.encode(col("content"), EncodeOptions.PNG.onError(OnError.NULL)));
 
-    assertThatThrownBy(() -> Convoy.writeImages(encoded, out))
+    assertThatThrownBy(() -> Convoy.writeImages(encoded.coalesce(1), out))
         .hasMessageContainingAll("out/a.png: it exists", "overwrite");
     assertThat(files("out")).containsExactly("a.png", "notes.txt");
 

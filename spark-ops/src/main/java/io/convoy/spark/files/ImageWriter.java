@@ -3,6 +3,7 @@ package io.convoy.spark.files;
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.image.ImageFormat;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -30,6 +31,7 @@ import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.util.SerializableConfiguration;
+import org.apache.spark.util.TaskCompletionListener;
 import scala.Tuple2;
 
 /**
@@ -39,6 +41,7 @@ import scala.Tuple2;
  */
 public final class ImageWriter implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final String IN_USE = "/in-use";
   private static final Pattern OUTSIDE = Pattern.compile("^[\\w+.-]+:/|(^|[/\\\\])\\.{0,2}(/|\\z)");
 
   /** A file to write, under its relative path. */
@@ -89,7 +92,8 @@ public final class ImageWriter implements Serializable {
   public long write(JavaRDD<NamedFile> files) {
     try {
       require(!folder().isFile(""), "Cannot write to %s: it is a file, not a folder", root);
-      try {
+      folder().create(staging + IN_USE).close();
+      try (Closeable clearing = this::clear) {
         // From each final name to the rows that want it: each one's own name, and its staged file.
         int tasks = Math.max(1, files.getNumPartitions());
         JavaPairRDD<String, Iterable<Tuple2<String, String>>> claims =
@@ -98,8 +102,6 @@ public final class ImageWriter implements Serializable {
           claims = claims.flatMapToPair(ImageWriter::separate).groupByKey(tasks);
         }
         return claims.mapPartitions(this::publish).filter(written -> written).count();
-      } finally {
-        folder().delete(staging);
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write to " + root + ": " + e, e);
@@ -108,12 +110,15 @@ public final class ImageWriter implements Serializable {
 
   private Iterator<Tuple2<String, Tuple2<String, String>>> stage(Iterator<NamedFile> files) {
     Folder folder = folder();
-    String prefix = staging + "/" + TaskContext.get().taskAttemptId() + "/";
+    TaskContext task = TaskContext.get();
+    task.addTaskCompletionListener((TaskCompletionListener) ended -> clearIfOutlived());
+    String prefix = staging + "/" + task.taskAttemptId() + "/";
     AtomicLong count = new AtomicLong();
     return new Overlapped<>(
         files,
         file -> file.content.length,
         file -> {
+          task.killTaskIfInterrupted();
           String name = finalName(file);
           require(
               mode == SaveMode.Overwrite || mode == SaveMode.Ignore || !folder.exists(name),
@@ -187,12 +192,28 @@ public final class ImageWriter implements Serializable {
             }
           } catch (IOException e) {
             // Another attempt of this task may have moved it.
-            if (folder.exists(staged) || !folder.exists(staging) || !folder.exists(name)) {
+            if (folder.exists(staged) || !folder.exists(staging + IN_USE) || !folder.exists(name)) {
               throw e;
             }
           }
           return true;
         });
+  }
+
+  private void clear() throws IOException {
+    folder().delete(staging + IN_USE);
+    folder().delete(staging);
+  }
+
+  /** A failed job does not wait for its other tasks, which may stage files after it has cleared. */
+  private void clearIfOutlived() {
+    try {
+      if (!folder().exists(staging + IN_USE)) {
+        clear();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Folder folder() {
