@@ -36,6 +36,7 @@
     <!-- Where the modules that depend on Spark are built. -->
     <spark.target>target</spark.target>
     <slf4j.version>2.0.16</slf4j.version>
+    <test.jvm/>
     <test.excludedGroups>slow</test.excludedGroups>
     <!-- Outside test data; tests that need it report themselves as skipped where it is absent. -->
     <convoy.test.data>${maven.multiModuleProjectDirectory}/../shared/data</convoy.test.data>
@@ -69,7 +70,7 @@
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-mllib_2.13</artifactId>
+        <artifactId>spark-mllib_${scala.binary.version}</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
       </dependency>
@@ -137,11 +138,12 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx3g @${maven.multiModuleProjectDirectory}/bin/spark-jvm.options</argLine>
+            <argLine>-Xmx3g ${test.jvm} @${maven.multiModuleProjectDirectory}/bin/spark-jvm.options</argLine>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
             <systemPropertyVariables>
               <log4j2.configurationFile>${maven.multiModuleProjectDirectory}/bin/log4j2.properties</log4j2.configurationFile>
               <convoy.home>${maven.multiModuleProjectDirectory}</convoy.home>
+              <convoy.version>${project.version}</convoy.version>
               <convoy.target>${spark.target}</convoy.target>
               <convoy.test.models>${convoy.test.models}</convoy.test.models>
               <convoy.test.data>${convoy.test.data}</convoy.test.data>
@@ -175,16 +177,6 @@
         <scala.version>2.12.20</scala.version>
         <spark.target>target/scala-2.12</spark.target>
       </properties>
-      <dependencyManagement>
-        <dependencies>
-          <dependency>
-            <groupId>org.apache.spark</groupId>
-            <artifactId>spark-mllib_2.12</artifactId>
-            <version>${spark.version}</version>
-            <scope>provided</scope>
-          </dependency>
-        </dependencies>
-      </dependencyManagement>
     </profile>
     <profile>
       <id>slow</id>

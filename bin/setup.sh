@@ -65,7 +65,7 @@ ensure_built() {
   local target=$home/spark-ops/target
   if [ -f "$target/convoy-spark.jar" ] && [ -d "$target/spark-$(spark_version)" ] &&
     [ -z "$(find "$home/pom.xml" "$home"/{kernels,gpu-core,spark-ops}/{pom.xml,src/main} \
-      -newer "$target/convoy-spark.jar" -print -quit)" ]; then
+      -name python -prune -o -type f -newer "$target/convoy-spark.jar" -print -quit)" ]; then
     return
   fi
   build -Dspark.version="$(spark_version)"

@@ -13,6 +13,11 @@
   <artifactId>convoy-spark</artifactId>
   <description>Convoy's functions for Spark, its plugin and its command line</description>
 
+  <properties>
+    <!-- Short tests of Spark spend more on the optimising compiler than they gain from it. -->
+    <test.jvm>-XX:TieredStopAtLevel=1</test.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.convoy</groupId>
@@ -128,4 +133,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>javadoc</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <sourceFileIncludes>
+                <include>io/convoy/spark/*.java</include>
+                <include>io/convoy/spark/ml/*.java</include>
+              </sourceFileIncludes>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>javadoc-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

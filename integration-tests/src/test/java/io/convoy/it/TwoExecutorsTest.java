@@ -16,12 +16,10 @@ import io.convoy.tuning.TuningFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.rdd.RDD;
@@ -43,18 +41,6 @@ class TwoExecutorsTest {
   @Test
   void eachExecutorOpensOneContextAndPreparesOnceAndTasksCarryNoWeights(@TempDir Path folder)
       throws Exception {
-    Path job = folder.resolve("job.jar");
-    java.util.spi.ToolProvider.findFirst("jar")
-        .orElseThrow()
-        .run(
-            System.out,
-            System.err,
-            "cf",
-            job.toString(),
-            "-C",
-            Launch.HOME.resolve("integration-tests/" + Launch.TARGET + "/test-classes").toString(),
-            ".");
-
     try (Context context = new Context(Devices.device(), Context.defaultCacheFolder())) {
       ConvProblem layer = LayerSpec.parse(LAYER).problem();
       Files.writeString(
@@ -63,32 +49,16 @@ class TwoExecutorsTest {
               .with(layer, new Chooser(context, List.of()).choose(layer, Algorithm.GEMM).choice())
               .toJson());
     }
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "java",
-                "@" + Launch.HOME.resolve("bin/spark-jvm.options"),
-                "-cp",
-                Launch.SPARK + "/jars/*"));
-    command.addAll(
+    List<String> settings =
         List.of(
-            "org.apache.spark.deploy.SparkSubmit",
-            "--master",
-            "local-cluster[2,2,1024]",
-            "--jars",
-            Launch.JAR.toString()));
-    Stream.of(
-            "spark.plugins=io.convoy.spark.ConvoyPlugin",
             "spark.convoy.tuningFiles=tuning.json",
             "spark.serializer=org.apache.spark.serializer.KryoSerializer",
             "spark.kryo.registrationRequired=true",
             "spark.scheduler.minRegisteredResourcesRatio=1",
-            "spark.cores.max=4",
-            "spark.ui.enabled=false")
-        .forEach(setting -> command.addAll(List.of("--conf", setting)));
-    command.addAll(List.of("--class", Job.class.getName(), job.toString()));
+            "spark.cores.max=4");
 
-    Launch launch = Launch.of(folder, command);
+    Launch launch =
+        Launch.of(folder, Launch.submit(folder, "local-cluster[2,2,1024]", settings, Job.class));
 
     List<String> reports =
         launch.output().lines().filter(line -> line.startsWith("executor ")).toList();
