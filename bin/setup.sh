@@ -57,7 +57,7 @@ ensure_opencl() {
 }
 
 spark_version() {
-  sed -n 's|.*<spark.version>\(.*\)</spark.version>.*|\1|p' "$home/pom.xml"
+  sed -n '/<spark.version>/{s|.*<spark.version>\(.*\)</spark.version>.*|\1|p;q;}' "$home/pom.xml"
 }
 
 # Builds the jar, and fetches Spark beside it, unless both are newer than the sources.
