@@ -142,7 +142,7 @@ public final class Batch implements AutoCloseable {
     return flown.plus(new Timing(hostNanos, 0, 0));
   }
 
-  /** How many rows the device handed back, to be decoded on the host or computed in fp32. */
+  /** How many rows the device handed back, to be decoded on the host or computed in tf32. */
   public int reruns() {
     return (int) rows.stream().filter(row -> row.flags != 0).count();
   }

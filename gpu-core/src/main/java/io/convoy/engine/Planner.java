@@ -2,13 +2,11 @@ package io.convoy.engine;
 
 import io.convoy.graph.Activation;
 import io.convoy.graph.Graph;
-import io.convoy.graph.Precision;
 import io.convoy.graph.RowFormat;
 import io.convoy.graph.Value;
 import io.convoy.graph.node.Filters;
 import io.convoy.graph.node.Folder;
 import io.convoy.graph.node.Node;
-import io.convoy.graph.node.Nodes;
 import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Formula;
 import io.convoy.kernels.Storage;
@@ -73,8 +71,8 @@ final class Planner {
     List<Value> results = graph.lower(inputs);
     Folder folder = new Folder();
     List<Node> outputs = AffineFolding.apply(results.stream().map(Value::node).toList(), folder);
-    if (widened) {
-      outputs = inFp32(outputs);
+    if (widened || Widening.hidesNan(outputs)) {
+      outputs = Widening.apply(outputs);
     }
     Plan plan = new Plan();
     try {
@@ -94,20 +92,6 @@ final class Planner {
       weights.dropRequests();
       throw e;
     }
-  }
-
-  private static List<Node> inFp32(List<Node> outputs) {
-    Map<Node, Node> rewritten = new HashMap<>();
-    for (Node node : Nodes.inOrder(outputs)) {
-      Node copy =
-          node.isConstant() ? node : node.over(node.inputs().stream().map(rewritten::get).toList());
-      rewritten.put(
-          node,
-          copy instanceof Node.Conv conv && conv.filters().precision() == Precision.FP16
-              ? conv.with(conv.filters().in(Precision.FP32))
-              : copy);
-    }
-    return outputs.stream().map(rewritten::get).toList();
   }
 
   private void computeAll() {

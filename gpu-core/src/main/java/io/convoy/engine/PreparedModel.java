@@ -70,7 +70,7 @@ final class PreparedModel implements AutoCloseable {
    * Lets {@code user} enqueue a graph's plan. The lock keeps the plan from being closed meanwhile;
    * after that, OpenCL keeps what queued work needs.
    *
-   * @param widened whether fp32 stands in for fp16
+   * @param widened whether tf32 stands in for fp16
    */
   synchronized <T> T withPlan(
       Leg.Operators leg,

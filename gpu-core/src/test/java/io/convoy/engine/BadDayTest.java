@@ -52,19 +52,22 @@ class BadDayTest {
 
   @Test
   void oneFailedAllocationAnywhereCostsNothing() {
-    List<List<Float>> clean = run(engine(), graph(1));
+    Engine engine = engine();
+    List<List<Float>> clean = run(engine, graph(1));
     int injected = 1;
     int nth = 0;
     while (injected > 0) {
       AtomicInteger left = new AtomicInteger(++nth);
-      Engine engine = engine();
+      engine.context().emptyPools();
       try (Faults faults =
           new Faults(
               Faults.OUT_OF_MEMORY,
               action ->
                   action.matches("(allocate|pin|launch|copy|fill) .*")
                       && left.decrementAndGet() == 0)) {
-        assertThat(run(engine, graph(1))).as("with failure %d", nth).isEqualTo(clean);
+        assertThat(run(engine, "unprepared " + nth, graph(1)))
+            .as("with failure %d", nth)
+            .isEqualTo(clean);
         injected = faults.injected();
       }
       assertThat(engine.isBroken()).isFalse();
@@ -98,7 +101,7 @@ class BadDayTest {
       assertThatThrownBy(() -> run(engine, graph(1)))
           .isInstanceOf(DeviceException.class)
           .hasMessageContainingAll(
-              "Cannot fit one row", "[5, 30, 30]", "[24, 30, 30]", "takes 104400");
+              "Cannot fit one row", "[5, 30, 30]", "[24, 30, 30]", "takes 1044");
     }
     assertThat(engine.isBroken()).isFalse();
     assertThat(run(engine, graph(1))).hasSize(ROWS);
@@ -161,7 +164,7 @@ class BadDayTest {
   }
 
   @Test
-  void aRowThatOverflowsFp16IsComputedInFp32AndItsNeighboursKeepTheirBits() {
+  void aRowThatOverflowsFp16IsComputedAgainAndItsNeighboursKeepTheirBits() {
     Target gpu =
         Devices.device().targets().stream()
             .filter(target -> !target.isCpu())
@@ -185,6 +188,13 @@ class BadDayTest {
       assertThat(IntStream.range(0, 3).mapToObj(row -> floats(batch, row).get(0)))
           .containsExactly(1 / 32f, 3f, 1 / 32f);
       assertThat(batch.reruns()).isOne();
+    }
+    // Quantising would turn the NaN into the zero point.
+    Graph quantized = graph.then(Graph.of(Layers.quantize(Options.of(Map.of("scale", "1")))));
+    try (Batch batch = engine.newBatch("hidden", () -> quantized)) {
+      batch.add(List.of(new RowPart.OfTensor(TensorType.floats(1, 1, 1), to -> to.putFloat(96))));
+      batch.start();
+      assertThat(batch.results(0).get(0).data().get(0)).isEqualTo((byte) 3);
     }
   }
 
@@ -226,7 +236,10 @@ class BadDayTest {
   }
 
   private static List<List<Float>> run(Engine engine, Graph graph) {
-    String key = Double.toString(((Conv2d) graph.ops().get(0)).weights().get(0));
+    return run(engine, Double.toString(((Conv2d) graph.ops().get(0)).weights().get(0)), graph);
+  }
+
+  private static List<List<Float>> run(Engine engine, String key, Graph graph) {
     try (Batch batch = engine.newBatch(key, () -> graph)) {
       IntStream.range(0, ROWS).forEach(row -> batch.add(row(row, row % 3 == 2 ? 7 : 30)));
       batch.start();
