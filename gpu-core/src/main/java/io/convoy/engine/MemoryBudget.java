@@ -27,7 +27,7 @@ public record MemoryBudget(long deviceBytes, long pinnedBytes) {
 
   /** How many batches are on the device at once. One kernel takes every core of a CPU. */
   static int lanes(Device device) {
-    return device.isGpu() ? Integer.getInteger("lanes", GPU_LANES) : 1;
+    return device.isGpu() ? GPU_LANES : 1;
   }
 
   /** For a batch's inputs and results, and its images between steps. */

@@ -35,7 +35,8 @@ public final class Boundary {
     source =
         Kernels.boundary(
             Access.widest(context.target(), format.pitch(), format.storage(), format.storage()),
-            element);
+            element,
+            format.isPlanar());
     kernel("import"); // Starts the build.
   }
 
@@ -73,7 +74,7 @@ public final class Boundary {
   }
 
   private Kernel kernel(String direction) {
-    return context.kernel(source, direction + (format.isPlanar() ? "_planes" : "_rows"));
+    return context.kernel(source, direction + "_rows");
   }
 
   private int pitch(int ofPixels) {
@@ -83,6 +84,6 @@ public final class Boundary {
   private Grid grid(int rows) {
     return format.isPlanar()
         ? Grid.covering(format.elements() / 4, 1, rows)
-        : Grid.covering(format.pixels(), ceilDiv(format.pitch(), Kernels.BOUNDARY_SPAN), rows);
+        : Grid.covering(format.pixels(), ceilDiv(format.pitch(), Kernels.SPAN), rows);
   }
 }

@@ -12,7 +12,9 @@ import io.convoy.runtime.DeviceException;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +29,11 @@ public final class Convolution implements AutoCloseable {
   private final ConvProblem problem;
   private final Epilogue epilogue;
   private final Method method;
+  private final Optional<PairedPixels> paired;
 
-  private Convolution(ConvProblem problem, Epilogue epilogue, Method method) {
+  private Convolution(
+      ConvProblem problem, Epilogue epilogue, Method method, Optional<PairedPixels> paired) {
+    this.paired = paired;
     this.problem = problem;
     this.epilogue = epilogue;
     this.method = method;
@@ -48,6 +53,7 @@ public final class Convolution implements AutoCloseable {
     Target target = queue.context().target();
     require(choice.serves(problem, target), "Cannot run %s with %s", problem, choice);
     Epilogue epilogue = new Epilogue(finish, problem.output(target));
+    Optional<PairedPixels> paired = PairedPixels.of(problem, choice);
     Method method =
         switch (choice.algorithm()) {
           case WINOGRAD -> byWinograd(queue.context(), problem, choice, epilogue);
@@ -55,9 +61,11 @@ public final class Convolution implements AutoCloseable {
               choice.tile() instanceof Tile.Plane plane
                   ? new PlanarDepthwise(queue.context(), problem, plane, epilogue)
                   : new Depthwise(queue, problem, (Tile.Patch) choice.tile(), epilogue);
-          default -> byMatrixProduct(queue, problem, choice, epilogue);
+          default ->
+              byMatrixProduct(
+                  queue, paired.map(PairedPixels::problem).orElse(problem), choice, epilogue);
         };
-    Convolution convolution = new Convolution(problem, epilogue, method);
+    Convolution convolution = new Convolution(problem, epilogue, method, paired);
     try {
       epilogue.upload(queue, method.outputLanes());
       queue.finish(); // Other queues will read the tables.
@@ -79,7 +87,7 @@ public final class Convolution implements AutoCloseable {
 
   /** Convolutions whose layouts are equal can share prepared weights. */
   public Object weightsLayout() {
-    return method.weightsLayout();
+    return List.of(method.weightsLayout(), paired.map(pixels -> problem.x().padBefore() % 2));
   }
 
   /** Reshapes, transforms and packs the weights and bias of {@code conv}, on the device. */
@@ -95,9 +103,13 @@ public final class Convolution implements AutoCloseable {
 
   /** The same for weights of the configured shape, less their zero point if quantised. */
   public PreparedWeights prepare(Queue queue, Tensor weights, @Nullable Tensor bias) {
+    ConvProblem solved = paired.map(PairedPixels::problem).orElse(problem);
     try (DeviceBuffer matrix =
         WeightsReshape.forConvolution(
-            queue, weights, problem.window(), method.matrixChannels(problem.channels()))) {
+            queue,
+            paired.map(pixels -> pixels.weights(weights)).orElse(weights),
+            solved.window(),
+            method.matrixChannels(solved.channels()))) {
       DeviceBuffer packed = method.pack(queue, matrix);
       DeviceBuffer offsets = null;
       try {

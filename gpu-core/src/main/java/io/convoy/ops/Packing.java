@@ -42,9 +42,10 @@ record Packing(
   }
 
   DeviceBuffer pack(Queue queue, DeviceBuffer matrix) {
-    // For tensor cores a work-item packs 16 bytes, and a step of a column is 128; else one float.
+    // For tensor cores a work-item packs 16 bytes, and a step of a column is 128; else a row of a
+    // panel.
     boolean chunked = packer.defines().containsKey("OPERANDS");
-    long items = (long) steps() * panelWidth * (chunked ? 8 : stepLength);
+    long items = (long) steps() * (chunked ? 8 * panelWidth : stepLength);
     Channels channels = sets.channels();
     Arguments arguments =
         new Arguments()
@@ -54,7 +55,7 @@ record Packing(
             .ints(panels(), panelWidth, chunked ? steps() : steps() * stepLength);
     long size = items * panels() * sets.count();
     return queue.produce(
-        chunked ? HEADER_BYTES + 16 * size : 4 * size,
+        chunked ? HEADER_BYTES + 16 * size : 4 * size * panelWidth,
         packed -> {
           if (chunked) {
             int weights = Math.toIntExact(matrix.bytes() / 4);

@@ -1,5 +1,6 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.ceilDiv;
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Channels;
@@ -84,7 +85,8 @@ public final class WeightsReshape {
       return queue.produce(
           4 * shape.size(),
           kernel,
-          Grid.covering(shape.size() / shape.extent(0), shape.extent(0), 1),
+          Grid.covering(
+              (long) shape.extent(1) * ceilDiv(shape.extent(2), Kernels.SPAN), shape.extent(0), 1),
           new Arguments().buffer(source).buffer(biasRow).ints(shape.extent(2)).then(order));
     }
   }

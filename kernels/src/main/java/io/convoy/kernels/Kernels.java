@@ -9,8 +9,8 @@ public final class Kernels {
   /** The work-group size of every kernel that has no tile. */
   public static final int ITEMS = 128;
 
-  /** Channels that one work-item of {@link #boundary} moves. */
-  public static final int BOUNDARY_SPAN = 16;
+  /** The channels that one work-item of {@link #boundary} or {@link #reshapeWeights} moves. */
+  public static final int SPAN = 16;
 
   private static final Access FLOATS =
       new Access(Target.PORTABLE_GPU, 4, Storage.FP32, Storage.FP32);
@@ -25,7 +25,7 @@ public final class Kernels {
   private Kernels() {}
 
   public static KernelSource reshapeWeights() {
-    return KernelSource.of("conv/reshape_weights.cl", FLOATS);
+    return KernelSource.of("conv/reshape_weights.cl", FLOATS).with("SPAN", SPAN);
   }
 
   public static KernelSource panelPacker() {
@@ -105,8 +105,10 @@ public final class Kernels {
     return withForm(withForm(source, "Y", y), "X", x);
   }
 
-  public static KernelSource boundary(Access access, Plain plain) {
+  public static KernelSource boundary(Access access, Plain plain, boolean planar) {
     return KernelSource.of("tensor/boundary.cl", access)
+        .with("SPAN", SPAN)
+        .with("PLANAR", planar)
         .with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
   }
 

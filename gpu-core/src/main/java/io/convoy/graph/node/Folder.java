@@ -44,6 +44,9 @@ public final class Folder {
     if (node instanceof Node.Reshape) {
       return inputs.get(0).reshaped(node.shape());
     }
+    if (node instanceof Node.Apply apply && scalesRuns(apply, inputs)) {
+      return scaleRuns(inputs.get(0), inputs.get(1));
+    }
     IntToDoubleFunction element = elements(node, inputs);
     // Integers stay integers, because floats would round sizes and int32 biases.
     boolean whole = inputs.stream().noneMatch(input -> input.type() == ElementType.FLOAT32);
@@ -57,6 +60,30 @@ public final class Folder {
           IntStream.range(0, size).map(i -> (int) element.applyAsDouble(i)).toArray());
     }
     return Tensor.generate(node.shape(), element);
+  }
+
+  /**
+   * Whether it multiplies each run along the last axis by one factor, as batch norm does weights.
+   */
+  private static boolean scalesRuns(Node.Apply node, List<Tensor> inputs) {
+    return node.function() == Elementwise.MULTIPLY
+        && node.rank() > 0
+        && inputs.stream().allMatch(input -> input.type() == ElementType.FLOAT32)
+        && inputs.get(0).shape().equals(node.shape())
+        && inputs.get(1).shape().equals(node.shape().with(node.rank() - 1, 1));
+  }
+
+  private static Tensor scaleRuns(Tensor runs, Tensor factors) {
+    float[] values = new float[runs.size()];
+    runs.bytes().asFloatBuffer().get(values);
+    int length = runs.shape().extent(runs.shape().rank() - 1);
+    for (int run = 0; run < factors.size(); run++) {
+      float factor = (float) factors.get(run);
+      for (int i = run * length; i < (run + 1) * length; i++) {
+        values[i] *= factor;
+      }
+    }
+    return Tensor.of(runs.shape(), values);
   }
 
   private static IntToDoubleFunction elements(Node node, List<Tensor> inputs) {

@@ -50,7 +50,7 @@ typedef uint2 halfv_bits;
 typedef uint4 halfv_bits;
 #endif
 
-// What is too large for fp16 is stored as NaN. The host then runs the row again in fp32.
+// What is too large for fp16 is stored as NaN. The host then runs the row again in tf32.
 #define OR_NAN(v) (fabs(v) < 65520.0f ? (v) : NAN)
 
 #if NVIDIA_PTX

@@ -33,13 +33,19 @@ INLINE float merged_weight(__global const float *matrix, const int taps, const i
 
 #ifndef OPERANDS
 
-// Layout: [set][panel][steps rows][panel_width].
+// Layout: [set][panel][steps rows][panel_width], one work-item for each row.
 __kernel WORK_GROUP(USUAL_ITEMS) void pack(PACK_PARAMETERS, __global float *restrict packed) {
-  const int id = get_global_id(0), panel = get_global_id(1), set = get_global_id(2);
-  if (id < steps * panel_width) {
-    const int k = id / panel_width, n = panel * panel_width + id % panel_width;
-    packed[(long)(set * panels + panel) * steps * panel_width + id] = WEIGHT_AT(set, k, n);
+  const int k = get_global_id(0), panel = get_global_id(1), set = get_global_id(2);
+  if (k >= steps) { return; }
+  __global float *to = packed + ((long)(set * panels + panel) * steps + k) * panel_width;
+  const int first = panel * panel_width, tap = k / tap_depth, channel = k - tap * tap_depth;
+  int n = 0;
+  if (merged == 1 && taps_across == 1 && tap < taps_down && channel < group_depth) {
+    __global const float *row =
+        matrix + (((long)set * taps + tap) * group_depth + channel) * group_width;
+    for (; n < min(panel_width, group_width - first); n++) { to[n] = row[first + n]; }
   }
+  KEEP_ROLLED for (; n < panel_width; n++) { to[n] = WEIGHT_AT(set, k, first + n); }
 }
 
 #else

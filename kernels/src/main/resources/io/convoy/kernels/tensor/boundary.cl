@@ -3,15 +3,16 @@
 //
 // A work-item moves up to SPAN channels of one pixel, a whole cache line of the tensor.
 //
-// PLAIN    float, uchar or char
+// PLAIN     float, uchar or char
+// PLANAR    the tensor is unpadded planes too, and `pitch` is from one row to the next
 
 #include "common/vectors.cl"
-
-#define SPAN 16
 
 #define PLAIN_PARAMETERS \
   REGION(plain), const int pixel_stride, const int channel_stride, const float zero_point, \
       const int pixels, const int channels
+
+#if !PLANAR
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
@@ -50,11 +51,12 @@ __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input
   }
 }
 
-// The same for tensors that are unpadded planes on both sides. `pitch` is from one row to the next.
-__kernel WORK_GROUP(USUAL_ITEMS) void import_planes(PLAIN_PARAMETERS,
-                                                    __global const uint *restrict starts,
-                                                    const int first_start, REGION(output),
-                                                    const int pitch) {
+#else
+
+__kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
+                                                  __global const uint *restrict starts,
+                                                  const int first_start, REGION(output),
+                                                  const int pitch) {
   const int first = get_global_id(0) * LANES, row = get_global_id(2), size = pixels * channels;
   if (first >= size) { return; }
   const long start = starts ? starts[first_start + row] * (4L / sizeof(PLAIN)) : (long)row * size;
@@ -65,11 +67,13 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_planes(PLAIN_PARAMETERS,
   store_output(vloadv(0, lanes), START_OF(output, output_t) + (long)row * pitch + first);
 }
 
-__kernel WORK_GROUP(USUAL_ITEMS) void export_planes(PLAIN_PARAMETERS, REGION(input),
-                                                    const int pitch) {
+__kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
+                                                  const int pitch) {
   const int first = get_global_id(0) * LANES, row = get_global_id(2), size = pixels * channels;
   for (int i = first; i < min(first + LANES, size); i++) {
     START_OF(plain, PLAIN)
     [(long)row * size + i] = load_input_lane(START_OF(input, input_t) + (long)row * pitch + i);
   }
 }
+
+#endif
