@@ -51,9 +51,9 @@ record Staged(
             new RowFormat.OfImage(
                 turn.uprightHeight(), turn.uprightWidth(), PixelOrder.blueFirst(jpeg.components())),
             new Encoded(new JpegPass(jpeg), file.decoder()),
-            file.content().length,
-            to -> to.put(file.content()),
-            () -> file.decoder().decode(file.content()));
+            file.content().limit(),
+            to -> to.put(file.content().duplicate()),
+            () -> file.decoder().decode(file.bytes()));
       }
     }
     return onHost(part, reading);
@@ -68,13 +68,14 @@ record Staged(
       return new Staged(new RowFormat.OfTensor(tensor.type()), tensor.writer());
     }
     if (part instanceof RowPart.OfFile file) {
+      byte[] content = file.bytes();
       Optional<Bands> bands =
           switch (reading) {
             case PIXELS -> Optional.empty();
-            case DEEP_PIXELS -> file.decoder().decodeDeep(file.content());
-            case BANDS -> Optional.of(file.decoder().decodeBands(file.content()));
+            case DEEP_PIXELS -> file.decoder().decodeDeep(content);
+            case BANDS -> Optional.of(file.decoder().decodeBands(content));
           };
-      return bands.map(Staged::of).orElseGet(() -> of(file.decoder().decode(file.content())));
+      return bands.map(Staged::of).orElseGet(() -> of(file.decoder().decode(content)));
     }
     return of(((RowPart.OfImage) part).pixels());
   }

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
  * 4:4:4, 4:2:2 or 4:2:0. Whatever libjpeg would refuse, warn of or treat specially is left to it.
  */
 public final class BaselineJpeg {
+  private static final int SIGNATURE = 0xFFD8FF;
   private static final int LAST_BASELINE_FRAME = 0xC1;
   private static final int HUFFMAN_TABLES = 0xC4;
   private static final int SCAN = 0xDA;
@@ -36,8 +37,8 @@ public final class BaselineJpeg {
   private int lumaDown = 1;
   private int lumaAcross = 1;
 
-  private BaselineJpeg(byte[] content) {
-    file = ByteBuffer.wrap(content);
+  private BaselineJpeg(ByteBuffer content) {
+    file = content;
     segments = new JpegSegments(content);
   }
 
@@ -46,9 +47,10 @@ public final class BaselineJpeg {
    *
    * @throws BadInputException for a JPEG file that ends within its headers
    */
-  public static Optional<BaselineJpeg> parse(byte[] content, long maxPixels) {
-    if (content.length > MAX_FILE_BYTES
-        || !ImageFormat.ofContent(content).equals(Optional.of(ImageFormat.JPEG))) {
+  public static Optional<BaselineJpeg> parse(ByteBuffer content, long maxPixels) {
+    if (content.limit() < 4
+        || content.limit() > MAX_FILE_BYTES
+        || content.getInt(0) >>> 8 != SIGNATURE) {
       return Optional.empty();
     }
     BaselineJpeg jpeg = new BaselineJpeg(content);

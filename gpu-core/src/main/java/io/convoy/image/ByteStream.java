@@ -1,6 +1,7 @@
 package io.convoy.image;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import javax.imageio.stream.ImageInputStreamImpl;
 
 /**
@@ -11,18 +12,17 @@ final class ByteStream extends ImageInputStreamImpl {
   private static final byte[] NOTHING = {};
 
   private final byte[] head;
-  private final int resumeAt;
-  private byte[] file;
+  private ByteBuffer rest;
 
   ByteStream(byte[] file) {
-    this(NOTHING, file, 0);
+    this(NOTHING, ByteBuffer.wrap(file), 0);
   }
 
   /** Gives {@code head}, and then the file from {@code resumeAt}. */
-  ByteStream(byte[] head, byte[] file, int resumeAt) {
+  ByteStream(byte[] head, ByteBuffer file, int resumeAt) {
     this.head = head;
-    this.file = file;
-    this.resumeAt = resumeAt;
+    int start = Math.min(resumeAt, file.limit());
+    rest = file.slice(start, file.limit() - start);
   }
 
   @Override
@@ -31,27 +31,27 @@ final class ByteStream extends ImageInputStreamImpl {
     if (streamPos < head.length) {
       return Byte.toUnsignedInt(head[(int) streamPos++]);
     }
-    long at = streamPos - head.length + resumeAt;
-    if (at >= file.length) {
+    long at = streamPos - head.length;
+    if (at >= rest.limit()) {
       return -1;
     }
     streamPos++;
-    return Byte.toUnsignedInt(file[(int) at]);
+    return Byte.toUnsignedInt(rest.get((int) at));
   }
 
   @Override
   public int read(byte[] to, int offset, int length) {
     bitOffset = 0;
-    int fromHead = copy(head, streamPos, to, offset, length);
-    long at = streamPos - head.length + resumeAt;
-    int count = fromHead + copy(file, at, to, offset + fromHead, length - fromHead);
+    int fromHead = copy(ByteBuffer.wrap(head), streamPos, to, offset, length);
+    int count =
+        fromHead + copy(rest, streamPos - head.length, to, offset + fromHead, length - fromHead);
     return count == 0 && length > 0 ? -1 : count;
   }
 
-  private int copy(byte[] from, long at, byte[] to, int offset, int most) {
-    int count = (int) Math.max(0, Math.min(most, from.length - at));
+  private int copy(ByteBuffer from, long at, byte[] to, int offset, int most) {
+    int count = (int) Math.max(0, Math.min(most, from.limit() - at));
     if (count > 0) {
-      System.arraycopy(from, (int) at, to, offset, count);
+      from.get((int) at, to, offset, count);
       streamPos += count;
     }
     return count;
@@ -60,6 +60,7 @@ final class ByteStream extends ImageInputStreamImpl {
   @Override
   public void close() throws IOException {
     super.close();
-    file = NOTHING; // The superclass's finalizer keeps this object for another collection.
+    // The superclass's finalizer keeps this object for another collection.
+    rest = ByteBuffer.wrap(NOTHING);
   }
 }

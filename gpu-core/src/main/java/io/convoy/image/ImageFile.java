@@ -64,7 +64,8 @@ sealed class ImageFile implements AutoCloseable
   /** Some programs leave a bitmap's length 0, which the reader would refuse. */
   private static ByteStream withTrueLength(byte[] bitmap) {
     ByteBuffer head = ByteBuffer.allocate(6).order(ByteOrder.LITTLE_ENDIAN);
-    return new ByteStream(head.put(bitmap, 0, 2).putInt(bitmap.length).array(), bitmap, 6);
+    return new ByteStream(
+        head.put(bitmap, 0, 2).putInt(bitmap.length).array(), ByteBuffer.wrap(bitmap), 6);
   }
 
   Dimension size() throws IOException {

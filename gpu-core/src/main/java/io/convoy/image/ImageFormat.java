@@ -38,10 +38,7 @@ public enum ImageFormat {
 
   /** The format that a file's first bytes announce. */
   public static Optional<ImageFormat> ofContent(byte[] file) {
-    // This is on the way of every photo to a GPU.
-    if (file.length > 2 && file[0] == (byte) 0xFF && file[1] == (byte) 0xD8 && file[2] == file[0]) {
-      return Optional.of(JPEG);
-    }
+
     String start =
         new String(file, 0, Math.min(file.length, SIGNATURE_BYTES), StandardCharsets.ISO_8859_1);
     return Arrays.stream(values())

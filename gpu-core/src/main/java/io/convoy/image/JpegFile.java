@@ -16,7 +16,7 @@ final class JpegFile extends ImageFile {
   private final JpegSegments segments;
 
   JpegFile(byte[] file) throws IOException {
-    this(file, new JpegSegments(file));
+    this(file, new JpegSegments(ByteBuffer.wrap(file)));
   }
 
   private JpegFile(byte[] file, JpegSegments segments) throws IOException {

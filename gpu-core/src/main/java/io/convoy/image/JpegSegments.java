@@ -23,7 +23,7 @@ final class JpegSegments {
   private static final byte[] START_AND_JFIF =
       "\u00FF\u00D8\u00FF\u00E0\0\20JFIF\0\1\1\0\0\1\0\1\0\0".getBytes(StandardCharsets.ISO_8859_1);
 
-  private final byte[] file;
+  private final ByteBuffer file;
   private final ByteArrayOutputStream tables = new ByteArrayOutputStream(1024);
   private final Map<Integer, ByteBuffer> profileParts = new TreeMap<>();
   private final List<Integer> tableSegments = new ArrayList<>();
@@ -35,14 +35,15 @@ final class JpegSegments {
   private int frameMarker;
   private ByteBuffer frame = ByteBuffer.allocate(0);
 
-  JpegSegments(byte[] file) {
+  /** {@code file} is a slice of an array. */
+  JpegSegments(ByteBuffer file) {
     this.file = file;
     tables.writeBytes(START_AND_JFIF);
     int at = nextMarker(2);
     for (int end = endOf(at); marker(at) != SCAN; at = nextMarker(end), end = endOf(at)) {
       note(marker(at), at + 4, end - at - 4);
       if (marker(at) < APP0_JFIF) {
-        tables.write(file, at, end - at);
+        keep(at, end - at);
         tableSegments.add(at);
       }
     }
@@ -51,11 +52,12 @@ final class JpegSegments {
     requireInput(
         frame.limit() >= 9 && pixelsAt - at >= 10,
         "Cannot read the image: it is damaged (its JPEG header is incomplete)");
-    scanComponents = file[at + 4];
-    tables.write(file, at, pixelsAt - 3 - at);
-    // Some phones leave these three bytes wrong, and libjpeg reports only its first warning.
-    tables.write(
-        isProgressive() ? file : new byte[] {0, 63, 0}, isProgressive() ? pixelsAt - 3 : 0, 3);
+    scanComponents = file.get(at + 4);
+    keep(at, pixelsAt - at - (isProgressive() ? 0 : 3));
+    if (!isProgressive()) {
+      // Some phones leave these three bytes wrong, and libjpeg reports only its first warning.
+      tables.writeBytes(new byte[] {0, 63, 0});
+    }
   }
 
   /**
@@ -111,6 +113,10 @@ final class JpegSegments {
     return profile.flip();
   }
 
+  private void keep(int at, int length) {
+    tables.write(file.array(), file.arrayOffset() + at, length);
+  }
+
   private boolean isProgressive() {
     return frameMarker % 4 == 2;
   }
@@ -118,48 +124,49 @@ final class JpegSegments {
   private void note(int marker, int body, int length) {
     if (marker >= 0xC0 && marker <= 0xCF && (marker == 0xC0 || marker % 4 != 0)) {
       frameMarker = marker;
-      frame = ByteBuffer.wrap(file, body, length).slice();
+      frame = file.slice(body, length);
     } else if (marker == APP0_JFIF && length >= 14 && startsWith(body, "JFIF\0")) {
       jfif = true;
     } else if (marker == APP1_EXIF && orientation == 0) {
-      orientation = Orientation.inApp1(file, body, length);
+      orientation = Orientation.inApp1(file.array(), file.arrayOffset() + body, length);
     } else if (marker == APP2_PROFILE && length >= 14 && startsWith(body, PROFILE_PREFIX)) {
-      profileParts.put(
-          Byte.toUnsignedInt(file[body + 12]), ByteBuffer.wrap(file, body + 14, length - 14));
+      profileParts.put(Byte.toUnsignedInt(file.get(body + 12)), file.slice(body + 14, length - 14));
     } else if (marker == APP14_ADOBE && length >= 12 && startsWith(body, "Adobe")) {
-      adobeTransform = Byte.toUnsignedInt(file[body + 11]);
+      adobeTransform = Byte.toUnsignedInt(file.get(body + 11));
     }
   }
 
   /** Passes over restart markers, fill bytes and stray bytes, as libjpeg does. */
   private int nextMarker(int from) {
-    for (int at = from; at + 1 < file.length; at++) {
-      if (file[at] == (byte) 0xFF) {
+    for (int at = from; at + 1 < file.limit(); at++) {
+      if (file.get(at) == (byte) 0xFF) {
         int marker = marker(at);
         if (marker >= 0xC0 && marker != 0xFF && (marker < 0xD0 || marker > 0xD8)) {
           return at;
         }
       }
     }
-    return file.length;
+    return file.limit();
   }
 
   private int endOf(int at) {
     requireInput(
-        at + 4 <= file.length && length(at) >= 2 && length(at) <= file.length - at - 2,
+        at + 4 <= file.limit() && length(at) >= 2 && length(at) <= file.limit() - at - 2,
         "Cannot read the image: it is damaged (it ends before its pixels begin)");
     return at + 2 + length(at);
   }
 
   private int marker(int at) {
-    return Byte.toUnsignedInt(file[at + 1]);
+    return Byte.toUnsignedInt(file.get(at + 1));
   }
 
   private int length(int at) {
-    return ByteBuffer.wrap(file).getChar(at + 2);
+    return file.getChar(at + 2);
   }
 
   private boolean startsWith(int at, String text) {
-    return new String(file, at, text.length(), StandardCharsets.ISO_8859_1).equals(text);
+    return new String(
+            file.array(), file.arrayOffset() + at, text.length(), StandardCharsets.ISO_8859_1)
+        .equals(text);
   }
 }

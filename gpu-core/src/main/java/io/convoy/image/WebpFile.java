@@ -44,7 +44,7 @@ final class WebpFile extends ImageFile {
     if (head[15] == 'X') {
       head[FLAGS_AT] = (byte) (head[FLAGS_AT] & ~HAS_PROFILE);
     }
-    return new ByteStream(head, file, head.length);
+    return new ByteStream(head, ByteBuffer.wrap(file), head.length);
   }
 
   @Override

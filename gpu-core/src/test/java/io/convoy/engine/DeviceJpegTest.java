@@ -138,7 +138,8 @@ public class DeviceJpegTest {
 
   private static byte[] damage(byte[] whole, Random random) {
     byte[] file = whole.clone();
-    int scanStart = BaselineJpeg.parse(whole, Long.MAX_VALUE).orElseThrow().scanStart();
+    int scanStart =
+        BaselineJpeg.parse(ByteBuffer.wrap(whole), Long.MAX_VALUE).orElseThrow().scanStart();
     int at =
         random.nextInt(4) == 0
             ? 2 + random.nextInt(scanStart - 2)
@@ -168,7 +169,7 @@ public class DeviceJpegTest {
         Batch batch = engine.newBatch("decode", () -> new Recolour(Recolour.Mode.BLUE_FIRST))) {
       List<Object> rows =
           files.stream()
-              .map(file -> outcome(() -> batch.add(List.of(new RowPart.OfFile(file, HOST)))))
+              .map(file -> outcome(() -> batch.add(List.of(amidOtherBytes(file)))))
               .toList();
       batch.start();
       for (int i = 0; i < files.size(); i++) {
@@ -181,6 +182,12 @@ public class DeviceJpegTest {
       }
       return batch.reruns();
     }
+  }
+
+  /** As Spark's columns hold it. */
+  private static RowPart amidOtherBytes(byte[] file) {
+    ByteBuffer column = ByteBuffer.allocate(file.length + 7).put(3, file);
+    return new RowPart.OfFile(column.slice(3, file.length), HOST);
   }
 
   private static Batch.Result resultOf(Pixels image) {
@@ -199,7 +206,8 @@ public class DeviceJpegTest {
   }
 
   private static boolean isBaseline(byte[] file) {
-    return outcome(() -> BaselineJpeg.parse(file, HOST.maxPixels()).isPresent()).equals(true);
+    return outcome(() -> BaselineJpeg.parse(ByteBuffer.wrap(file), HOST.maxPixels()).isPresent())
+        .equals(true);
   }
 
   private static List<byte[]> filesIn(Path folder) throws IOException {

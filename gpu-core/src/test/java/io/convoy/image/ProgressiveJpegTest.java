@@ -7,6 +7,7 @@ import io.convoy.testing.OutsideData;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -92,7 +93,7 @@ class ProgressiveJpegTest {
 
   private static byte[] samples(byte[] file) throws IOException {
     ImageReader reader = JdkCodecs.JPEG_READER.createReaderInstance();
-    reader.setInput(new JpegSegments(file).withoutMetadata());
+    reader.setInput(new JpegSegments(ByteBuffer.wrap(file)).withoutMetadata());
     return Rasters.bytesOf(reader.readRaster(0, null));
   }
 }

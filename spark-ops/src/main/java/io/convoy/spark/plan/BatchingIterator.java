@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -177,7 +178,10 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     String origin = "";
     BadInputException failure = null;
     if (!row.isNullAt(job.inputAt)) {
-      Object value = row.get(job.inputAt, job.inputType);
+      Object value =
+          job.inputType instanceof BinaryType
+              ? BorrowedBytes.of(row, job.inputAt)
+              : row.get(job.inputAt, job.inputType);
       origin = job.program.input().origin(value);
       try {
         index = lane.batch().add(job.program.input().read(value, decoder));

@@ -17,7 +17,6 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
@@ -137,7 +136,7 @@ public final class ConvoyExec extends SparkPlan {
   private JavaRDD<InternalRow> childRows() {
     return child.supportsRowBased()
         ? child.execute().toJavaRDD()
-        : child.executeColumnar().toJavaRDD().flatMap(ColumnarBatch::rowIterator);
+        : child.executeColumnar().toJavaRDD().flatMap(BorrowedBytes::rowsOf);
   }
 
   /** Not every source looks out for a cancelled job. */

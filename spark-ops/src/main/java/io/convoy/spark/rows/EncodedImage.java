@@ -3,6 +3,7 @@ package io.convoy.spark.rows;
 import io.convoy.engine.RowPart;
 import io.convoy.graph.RowFormat;
 import io.convoy.image.ImageDecoder;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.BinaryType;
@@ -10,7 +11,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 
-/** The bytes of an image file. */
+/** The bytes of an image file, as an array or a slice of one. */
 record EncodedImage() implements Input {
   static Optional<EncodedImage> of(DataType type) {
     return type instanceof BinaryType || type instanceof NullType
@@ -30,7 +31,8 @@ record EncodedImage() implements Input {
 
   @Override
   public List<RowPart> read(Object value, ImageDecoder decoder) {
-    return List.of(new RowPart.OfFile((byte[]) value, decoder));
+    ByteBuffer file = value instanceof ByteBuffer lent ? lent : ByteBuffer.wrap((byte[]) value);
+    return List.of(new RowPart.OfFile(file, decoder));
   }
 
   @Override
