@@ -3,7 +3,8 @@
 usage: networks.py gpu|cpu BATCH FOLDER NAME...
 
 FOLDER gets each network as ONNX, one input, and PyTorch's result for it. Output: the peer's name,
-then images a second for each network in fp32 and, on a GPU, in fp16.
+then for each network the images a second in fp32. A GPU adds TF32, fp16, and fp16 under
+torch.compile, or 0 for a network that is not compiled.
 """
 
 import sys
@@ -19,19 +20,24 @@ from layers import gpu_seconds
 from torch.fx.experimental.optimization import fuse
 
 
-def on_gpu(network: Any, batch: int, dtype: torch.dtype) -> float:
-    """Batch norm folded, the better memory layout, replayed as a CUDA graph, with TF32 off."""
+COMPILED = ("resnet18", "resnet50", "mobilenet_v2")
+
+
+def on_gpu(network: Any, batch: int, precision: str, compiled: bool = False) -> float:
+    """Batch norm folded, the better memory layout, replayed as a CUDA graph."""
     torch.backends.cudnn.benchmark = True
-    torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cudnn.allow_tf32 = precision != "fp32"
+    dtype = torch.float16 if precision == "fp16" else torch.float32
     fused = fuse(network)
 
-    def seconds(layout: torch.memory_format) -> float:
+    def rate(layout: torch.memory_format) -> float:
         model = fused.to("cuda", dtype, memory_format=layout)
+        run = torch.compile(model) if compiled else model
         x = torch.randn(batch, 3, 224, 224, device="cuda", dtype=dtype)
         x = x.contiguous(memory_format=layout)
-        return gpu_seconds(lambda: model(x), calls=1)
+        return batch / gpu_seconds(lambda: run(x), calls=1)
 
-    return batch / min(seconds(torch.channels_last), seconds(torch.contiguous_format))
+    return max(rate(torch.channels_last), 0 if compiled else rate(torch.contiguous_format))
 
 
 def on_cpu(file: Path, row: Any, batch: int) -> float:
@@ -63,8 +69,8 @@ def main(device: str, batch: str, location: str, *names: str) -> None:
         settings = {"input_names": ["image"], "dynamic_axes": {"image": [0]}, "dynamo": False}
         torch.onnx.export(network, (rows[:1],), file, **settings)
         if device == "gpu":
-            for dtype in (torch.float32, torch.float16):
-                print(on_gpu(network, int(batch), dtype))
+            rates = [on_gpu(network, int(batch), each) for each in ("fp32", "tf32", "fp16")]
+            print(*rates, on_gpu(network, int(batch), "fp16", True) if name in COMPILED else 0)
         else:
             print(on_cpu(file, rows[:1].numpy(), int(batch)))
 

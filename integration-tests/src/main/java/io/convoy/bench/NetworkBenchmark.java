@@ -1,4 +1,5 @@
 package io.convoy.bench;
+import java.util.Arrays;
 
 import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
@@ -30,7 +31,9 @@ record NetworkBenchmark(Context context) {
           "mobilenet_v2",
           "efficientnet_b0",
           "densenet121",
-          "convnext_tiny");
+          "convnext_tiny",
+          "resnext50_32x4d",
+          "regnet_y_800mf");
   private static final TensorType INPUT = TensorType.floats(3, 224, 224);
 
   void run() throws IOException, InterruptedException {
@@ -49,9 +52,11 @@ record NetworkBenchmark(Context context) {
             OnnxModel.read(Files.readAllBytes(folder.resolve(name + ".onnx")), Options::readLocal);
         Tensor input = Npy.read(Files.readAllBytes(folder.resolve("input.npy")));
         Tensor expected = Npy.read(Files.readAllBytes(folder.resolve(name + ".npy")));
+        List<Double> rates = Arrays.stream(peer.next().split(" ")).map(Double::valueOf).toList();
+        System.out.println(name + (gpu ? "; the peer in fp32, tf32, fp16 and compiled: " + rates.stream().map(Math::round).toList() : ""));
         for (Precision precision :
             gpu ? List.of(Precision.FP32, Precision.FP16) : List.of(Precision.FP32)) {
-          double theirs = Double.parseDouble(peer.next());
+          double theirs = precision == Precision.FP32 ? rates.get(0) : Math.max(rates.get(2), rates.get(3));
           try (Batch batch =
               engine.newBatch(
                   name + precision,
@@ -65,8 +70,7 @@ record NetworkBenchmark(Context context) {
             batch.start();
             System.out.printf(
                 Locale.ROOT,
-                "  %-16s %s %9.0f %9.0f %6.2f  error %.0e%n",
-                name,
+                "  %s %9.1f %9.1f %6.2f  error %.0e%n",
                 precision,
                 ours,
                 theirs,

@@ -43,6 +43,9 @@ record SparkBenchmark(Device device) {
             ours[1] / theirs[1]);
       }
     }
+    if (!device.isGpu()) {
+      JavaJobBenchmark.run(ON_CPU.get(0).rows);
+    }
   }
 
   private double[] time(Job job, String variant) throws IOException, InterruptedException {
