@@ -19,7 +19,6 @@ from export_models import randomise
 from layers import gpu_seconds
 from torch.fx.experimental.optimization import fuse
 
-
 COMPILED = ("resnet18", "resnet50", "mobilenet_v2")
 
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Places a plan's tensors in one buffer, so that those never alive together share memory. */
 final class Arena {
@@ -16,6 +17,7 @@ final class Arena {
     private int first = Integer.MAX_VALUE;
     private int last = -1;
     private long offset;
+    private @Nullable Slot source;
 
     private Slot(long bytes) {
       this.bytes = roundUp(bytes, Region.ALIGNMENT);
@@ -26,8 +28,13 @@ final class Arena {
       last = Math.max(last, step);
     }
 
+    /** Its first writer reads each element of {@code other} only to compute the same one here. */
+    void mayOverwrite(Slot other) {
+      source = other;
+    }
+
     long offset() {
-      return offset;
+      return source == null ? offset : source.offset;
     }
   }
 
@@ -57,6 +64,8 @@ final class Arena {
    * size.
    */
   long pack() {
+    overwriteWhatDies();
+    slots.removeIf(slot -> slot.last < 0 || slot.source != null);
     List<Slot> placed = new ArrayList<>();
     long size = 0;
     for (Slot slot :
@@ -72,5 +81,18 @@ final class Arena {
       size = Math.max(size, slot.offset + slot.bytes);
     }
     return size;
+  }
+
+  /** A residual sum then goes to memory that has just been read, which spares a cache its fetch. */
+  private void overwriteWhatDies() {
+    for (Slot slot : slots.stream().sorted(Comparator.comparingInt(slot -> slot.first)).toList()) {
+      Slot other = slot.source;
+      if (other != null && other.last == slot.first && other.bytes == slot.bytes) {
+        slot.source = other.source == null ? other : other.source;
+        slot.source.last = Math.max(slot.source.last, slot.last);
+      } else {
+        slot.source = null;
+      }
+    }
   }
 }

@@ -6,7 +6,6 @@ import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.IntToLongFunction;
 
 /** A graph configured for rows of one format: its steps in order, and what they own. */
@@ -19,7 +18,7 @@ final class Plan implements AutoCloseable {
     void run(Queue queue, Frame frame);
   }
 
-  private record Step(String kind, Work work) {}
+  private record Step(String kind, Work work, List<Located> touched) {}
 
   private final Arena arena = new Arena();
   private final List<Step> steps = new ArrayList<>();
@@ -33,11 +32,12 @@ final class Plan implements AutoCloseable {
   }
 
   void add(String kind, Work work, List<Located> touched) {
-    touched.stream()
-        .map(Located::slot)
-        .filter(Objects::nonNull)
-        .forEach(slot -> slot.usedAt(steps.size()));
-    steps.add(new Step(kind, work));
+    steps.add(new Step(kind, work, touched));
+  }
+
+  /** Takes back the step that does this work, for a later one that does it as well. */
+  void remove(Work work) {
+    steps.removeIf(step -> step.work.equals(work));
   }
 
   void onClose(Runnable closer) {
@@ -59,6 +59,13 @@ final class Plan implements AutoCloseable {
 
   /** Called once, after the last step has been added. */
   void layOut() {
+    for (int i = 0; i < steps.size(); i++) {
+      for (Located tensor : steps.get(i).touched) {
+        if (tensor.slot() != null) {
+          tensor.slot().usedAt(i);
+        }
+      }
+    }
     bytesPerRow = Math.max(Region.ALIGNMENT, arena.pack());
   }
 

@@ -15,7 +15,6 @@ import io.convoy.ops.ConvProblem;
 import io.convoy.ops.Convolution;
 import io.convoy.ops.Finish;
 import io.convoy.ops.MapOp;
-import io.convoy.ops.Operation;
 import io.convoy.ops.ResampleOp;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.Shape;
@@ -41,6 +40,7 @@ final class Planner {
   private final Placement placement;
   private final Transfers transfers;
   private final Map<Node, Located> located = new HashMap<>();
+  private final Map<Node, ConvStep> convolved = new HashMap<>();
 
   private Planner(
       Queue queue,
@@ -152,22 +152,15 @@ final class Planner {
     if (problem.arithmetic() == Arithmetic.FP16 && form.storage() == Storage.FP16) {
       plan.mayOverflow();
     }
-    plan.needsWorkspace(rows -> convolution.workspaceBytes(rows * images));
-    WeightStore.Entry prepared = weights.request(filters, convolution);
-    Located other = residual == null ? output : residual;
-    plan.add(
-        "conv",
-        (on, frame) ->
-            convolution.run(
-                on,
-                prepared.get(),
-                new Operation(
-                    input.at(frame),
-                    output.at(frame),
-                    other.at(frame),
-                    frame.workspace(),
-                    frame.rows() * images)),
-        List.of(input, other, output));
+    ConvStep step =
+        new ConvStep(
+            convolution, weights.request(filters, convolution), input, residual, output, images);
+    ConvStep before = convolved.get(conv.input());
+    boolean alone = uses.readersOf(conv.input()).size() == 1 && !uses.isOutput(conv.input());
+    if (before == null || !alone || !step.addAfter(before, plan, queue.context())) {
+      step.addTo(plan);
+      convolved.put(result, step);
+    }
     return output;
   }
 

@@ -84,6 +84,9 @@ public final class Boundary {
   private Grid grid(int rows) {
     return format.isPlanar()
         ? Grid.covering(format.elements() / 4, 1, rows)
-        : Grid.covering(format.pixels(), ceilDiv(format.pitch(), Kernels.SPAN), rows);
+        : Grid.covering(
+            ceilDiv(format.pixels(), Kernels.boundaryRun(context.target())),
+            ceilDiv(format.pitch(), Kernels.SPAN),
+            rows);
   }
 }

@@ -80,6 +80,10 @@ public final class Convolution implements AutoCloseable {
     return problem;
   }
 
+  Method method() {
+    return method;
+  }
+
   /** The scratch memory that a run of this many rows needs. */
   public long workspaceBytes(int rows) {
     return method.workspaceBytes(rows);

@@ -33,6 +33,7 @@ final class Depthwise implements DepthwiseMethod {
   private final int lanes;
   private final Epilogue epilogue;
   private final Packing packing;
+  private final KernelSource source;
   private final Kernel kernel;
   private final @Nullable AddressTable table;
 
@@ -44,10 +45,10 @@ final class Depthwise implements DepthwiseMethod {
     x = problem.x();
     input = problem.input(target);
     output = problem.output(target);
-    lanes = Math.min(patch.lanes(), output.pitch());
+    lanes = Math.min(patch.lanes(), Integer.lowestOneBit(output.pitch()));
     Access access = new Access(target, lanes, input.storage(), output.storage());
     Channels channels = problem.channels();
-    KernelSource source =
+    source =
         isTiled(patch)
             ? Kernels.tiledDepthwise(
                 access,
@@ -85,7 +86,7 @@ final class Depthwise implements DepthwiseMethod {
 
   @Override
   public void run(Queue queue, PreparedWeights weights, Operation operation) {
-    Arguments finish = epilogue.arguments(operation, 0, weights);
+
     long vectors = (long) operation.rows() * (output.pitch() / lanes);
     if (table == null) {
       long patches =
@@ -101,11 +102,8 @@ final class Depthwise implements DepthwiseMethod {
               1),
           new Arguments()
               .region(operation.input())
-              .ints(input.stride(), y.input(), x.input(), y.output(), x.output())
-              .ints(y.padBefore(), x.padBefore(), output.pitch())
-              .buffer(weights.packed())
-              .ints(operation.rows())
-              .then(finish));
+              .ints(input.stride())
+              .then(sweep(weights, operation)));
     } else {
       queue.launch(
           kernel,
@@ -114,8 +112,34 @@ final class Depthwise implements DepthwiseMethod {
               .gather(operation.input(), input.stride(), output.pitch())
               .buffer(weights.packed())
               .ints(operation.rows() * output.pixels(), output.channels() / input.channels())
-              .then(finish));
+              .then(epilogue.arguments(operation, 0, weights)));
     }
+  }
+
+  /** The {@code SWEEP_PARAMETERS} of {@code depthwise_patch.cl}, then the epilogue's. */
+  Arguments sweep(PreparedWeights weights, Operation operation) {
+    return new Arguments()
+        .ints(y.input(), x.input(), y.output(), x.output())
+        .ints(y.padBefore(), x.padBefore(), output.pitch())
+        .buffer(weights.packed())
+        .ints(operation.rows())
+        .then(epilogue.arguments(operation, 0, weights));
+  }
+
+  Epilogue epilogue() {
+    return epilogue;
+  }
+
+  KernelSource source() {
+    return source;
+  }
+
+  int patchHeight() {
+    return patch.height();
+  }
+
+  boolean isTiled() {
+    return isTiled(patch);
   }
 
   @Override

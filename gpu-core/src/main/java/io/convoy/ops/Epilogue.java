@@ -95,11 +95,17 @@ final class Epilogue implements AutoCloseable {
     return new Arguments()
         .region(operation.output().plus(step * output.stride()))
         .ints(output.stride(), output.channels())
-        .buffer(weights.bias())
-        .buffer(scaling)
-        .floats(activation.a(), activation.b())
+        .then(constants(weights))
         .region(operation.residual().plus(step * residualStride))
         .ints(residualStride);
+  }
+
+  /** The part of the arguments that names no tensor. */
+  Arguments constants(PreparedWeights weights) {
+    return new Arguments()
+        .buffer(weights.bias())
+        .buffer(scaling)
+        .floats(activation.a(), activation.b());
   }
 
   @Override

@@ -14,10 +14,11 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
+import io.convoy.tensor.Format;
 
 /** Winograd convolution in one launch, for CPUs: see {@code winograd_fused.cl}. */
 final class FusedWinograd implements Method {
-  private static final int LANES = 8;
+
   private static final int BLOCK_BYTES = 256 << 10;
 
   // Every block streams all the weights, which must therefore stay in the shared cache.
@@ -25,6 +26,7 @@ final class FusedWinograd implements Method {
 
   private final WinogradTiling tiling;
   private final Epilogue epilogue;
+  private final int lanes;
   private final int block;
   private final int workers;
   private final Packing packing;
@@ -47,7 +49,10 @@ final class FusedWinograd implements Method {
             false,
             tile.n(),
             1);
-    Access access = new Access(context.target(), LANES, Storage.FP32, Storage.FP32);
+    Channels channels = tiling.problem().channels();
+    int pitches = Format.pitchOf(channels.inputs()) | Format.pitchOf(channels.outputs()) | tile.n();
+    Access access = Access.widest(context.target(), pitches, Storage.FP32, Storage.FP32);
+    lanes = access.lanes();
     program =
         Kernels.fusedWinograd(
             access, epilogue.kind(context.target()), tile, tiling.down(), tiling.across());
@@ -62,7 +67,7 @@ final class FusedWinograd implements Method {
 
   @Override
   public int outputLanes() {
-    return LANES;
+    return lanes;
   }
 
   @Override

@@ -40,16 +40,22 @@ final class Indirect implements ProductMethod {
 
   @Override
   public void run(Queue queue, PreparedWeights weights, Operation operation) {
-    Arguments gather =
-        table == null
-            ? AddressTable.identity(operation.input(), inputPitch, depth)
-            : table.gather(operation.input(), inputPitch, depth);
     product.run(
         queue,
-        gather,
+        gather(operation),
         weights.packed(),
         operation.rows() * outputPixels,
         epilogue.arguments(operation, 0, weights));
+  }
+
+  Epilogue epilogue() {
+    return epilogue;
+  }
+
+  Arguments gather(Operation operation) {
+    return table == null
+        ? AddressTable.identity(operation.input(), inputPitch, depth)
+        : table.gather(operation.input(), inputPitch, depth);
   }
 
   @Override

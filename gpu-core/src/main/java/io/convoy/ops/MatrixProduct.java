@@ -62,7 +62,8 @@ final class MatrixProduct {
     core =
         new MatrixCore(
             tile,
-            tile instanceof Tile.Portable ? access.withLanes(4) : access,
+            access.withLanes(
+                Math.min(access.lanes(), tile instanceof Tile.Portable ? 4 : tile.n())),
             numbers.epilogue(),
             numbers.operands(),
             gathers,
@@ -84,6 +85,10 @@ final class MatrixProduct {
 
   Packing packing() {
     return packing;
+  }
+
+  MatrixCore core() {
+    return core;
   }
 
   int outputLanes() {

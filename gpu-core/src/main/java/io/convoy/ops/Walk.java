@@ -100,7 +100,10 @@ final class Walk {
 
     int extent = dimensions.get(0).extent;
     int jumpBits = jumps.reduce(0, (a, b) -> a | b);
-    int lanes = extent > 4 && (target.isCpu() || output.storage() == Storage.FP16) ? 8 : 4;
+    int lanes =
+        target == Target.WIDE_CPU && extent % 16 == 0
+            ? 16
+            : extent > 4 && (target.isCpu() || output.storage() == Storage.FP16) ? 8 : 4;
     boolean storesVectors = isAligned(0, lanes, 0) && (padded || extent % lanes == 0);
     lanesInLine = padded && storesVectors ? Format.pitchOf(extent) : extent;
     run = target.isCpu() ? CPU_RUN : lanes;
@@ -162,7 +165,7 @@ final class Walk {
             .skip(1)
             .mapToInt(dimension -> dimension.strides.get(tensor))
             .reduce(tensors.get(tensor).offset() | jumpBits, (a, b) -> a | b);
-    return dimensions.get(0).strides.get(tensor) == 1 && bits % lanes == 0;
+    return dimensions.get(0).strides.get(tensor) == 1 && bits % Math.min(8, lanes) == 0;
   }
 
   private List<Integer> zeros() {

@@ -74,7 +74,7 @@ public final class Context implements AutoCloseable {
     return target;
   }
 
-  /** Returns at once. The program builds in the background, and the first launch waits for it. */
+  /** Returns at once, and the first launch waits for the program. A GPU's builds meanwhile. */
   public Kernel kernel(KernelSource source, String name) {
     return programs.kernel(source, name);
   }

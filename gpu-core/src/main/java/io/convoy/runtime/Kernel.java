@@ -7,8 +7,8 @@ import static org.jocl.CL.clReleaseKernel;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_kernel;
 import org.jocl.cl_program;
@@ -24,12 +24,12 @@ public final class Kernel {
 
   private record Instance(cl_kernel handle, Arguments bound) {}
 
-  private final CompletableFuture<cl_program> program;
+  private final Supplier<cl_program> program;
   private final String name;
   private final String action;
   private final Map<Integer, Instance> instances = new LinkedHashMap<>();
 
-  Kernel(CompletableFuture<cl_program> program, String name) {
+  Kernel(Supplier<cl_program> program, String name) {
     this.program = program;
     this.name = name;
     action = "launch " + name;
@@ -71,7 +71,7 @@ public final class Kernel {
 
   private cl_kernel create() {
     try {
-      cl_program built = program.join();
+      cl_program built = program.get();
       return Status.create("find " + name, code -> clCreateKernel(built, name, code));
     } catch (CompletionException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);

@@ -77,6 +77,8 @@ public final class OpenCl {
   private static List<Device> discoverOnLinux() throws IOException {
     SignalHandlers.Libc libc = SignalHandlers.Libc.load();
     jvmHandlers = SignalHandlers.protect(libc);
+    // PoCL would compile each kernel a second time, for a work-group size that it already states.
+    libc.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     boolean userChoseDrivers =
         System.getenv(VendorFolder.VARIABLE) != null || System.getenv("OCL_ICD_FILENAMES") != null;
     try (VendorFolder vendors =

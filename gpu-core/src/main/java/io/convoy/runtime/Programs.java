@@ -59,8 +59,12 @@ final class Programs implements AutoCloseable {
   }
 
   Kernel kernel(KernelSource source, String name) {
+    // On a CPU the planner may yet replace the kernel, and PoCL builds one program at a time.
+    if (device.isGpu()) {
+      var unused = program(source);
+    }
     return kernels.computeIfAbsent(
-        new Entry(source, name), entry -> new Kernel(program(source), name));
+        new Entry(source, name), entry -> new Kernel(() -> program(source).join(), name));
   }
 
   int compilations() {

@@ -27,7 +27,8 @@ public final class Candidates {
           tensor:64x64x4x3x4 tensor:128x64x4x3x3 tensor:128x32x4x3x3 tensor:64x32x4x3x6
           """);
   private static final List<Tile> CPU_PATCHES =
-      tiles("patch:1x1x8x64 patch:2x2x8x1 patch:2x4x8x1 plane:4x8x64 plane:8x8x64");
+      tiles(
+          "patch:1x1x8x64 patch:2x2x8x1 patch:2x4x8x1 patch:2x2x16x1 patch:2x4x16x1 plane:4x8x64 plane:8x8x64");
   private static final List<Tile> GPU_PATCHES =
       tiles(
           """

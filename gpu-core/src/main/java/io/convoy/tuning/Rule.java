@@ -39,6 +39,7 @@ final class Rule {
         switch (algorithm) {
           case DEPTHWISE ->
               Stream.of(
+                      "patch:2x4x16x1",
                       target.isCpu() ? "patch:2x4x8x1" : "patch:4x2x4x128",
                       target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64",
                       planeTile(problem, target))

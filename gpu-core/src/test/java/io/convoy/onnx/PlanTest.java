@@ -9,6 +9,7 @@ import io.convoy.graph.RowFormat;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
+import io.convoy.testing.Devices;
 import io.convoy.testing.Numbers;
 import io.convoy.testing.OnnxBuilder;
 import io.convoy.testing.OnnxRuntime;
@@ -29,6 +30,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the planner fuses and shares, with every result checked against ONNX Runtime. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -55,10 +58,45 @@ class PlanTest {
               plan.steps().subList(0, plan.steps().lastIndexOf("conv")).stream()
                   .filter(step -> !step.equals("conv")))
           .containsExactly("import", "resample", "resample");
-      // A bottleneck at 56 x 56 needs its input and its output of 256 channels, and 64 between
-      // them.
-      assertThat(plan.arenaBytes()).isLessThan((long) (1.3 * 4 * 56 * 56 * (256 + 256 + 64)));
+      // A bottleneck at 56 x 56 sums into its input of 256 channels, and has 64 twice on the way.
+      assertThat(plan.arenaBytes()).isLessThan((long) (1.3 * 4 * 56 * 56 * (256 + 64 + 64)));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "3, 3, 32, 3, 1, 150, 40", // A stem, in several bands.
+    "16, 1, 96, 3, 2, 113, 57",
+    "24, 1, 144, 5, 1, 14, 13", // A last panel that is not full.
+    "5, 3, 21, 5, 2, 201, 77"
+  })
+  void onACpuADepthwiseLayerJoinsTheLayerBeforeIt(
+      int inputs, int kernel, int channels, int side, int stride, int height, int width)
+      throws Exception {
+    String x = onnx.input("x", 1, inputs, height, width);
+    String wide = onnx.node("Relu", onnx.convNorm(x, inputs, channels, kernel, 1));
+    Map<String, Object> window =
+        Map.of(
+            "group",
+            channels,
+            "strides",
+            List.of(stride, stride),
+            "pads",
+            List.of(side / 2, 1, 2, side / 2));
+    String y = onnx.node("Conv", window, wide, onnx.floats(-1, 1, channels, 1, side, side));
+    assertThat(Collections.frequency(steps(y), "conv")).isEqualTo(Devices.device().isGpu() ? 2 : 1);
+  }
+
+  @Test
+  void aResidualIsOverwrittenOnlyWhereNothingElseReadsIt() throws Exception {
+    String x = onnx.convNorm(onnx.input("x", 1, 8, 12, 12), 8, 16, 1, 1);
+    String kept = onnx.node("Add", onnx.convNorm(x, 16, 16, 3, 1), x);
+    String y = kept;
+    for (int i = 0; i < 3; i++) {
+      String narrow = onnx.node("Relu", onnx.convNorm(y, 16, 8, 1, 1));
+      y = onnx.node("Add", onnx.convNorm(narrow, 8, 16, 3, 1), y);
+    }
+    assertThat(Collections.frequency(steps(y, kept), "conv")).isEqualTo(8);
   }
 
   @Test

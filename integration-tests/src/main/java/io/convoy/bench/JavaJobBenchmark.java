@@ -48,27 +48,45 @@ final class JavaJobBenchmark {
     Path folder = Benchmarks.folder();
     String model = folder.resolve("job.onnx").toString();
     Path table =
-        folder.resolve("photos-" + rows + "-" + Runtime.getRuntime().availableProcessors() + ".parquet");
+        folder.resolve(
+            "photos-" + rows + "-" + Runtime.getRuntime().availableProcessors() + ".parquet");
     Tensor expected = Npy.read(Files.readAllBytes(folder.resolve("predict-expected.npy")));
     try (SparkSession spark = LocalSpark.start()) {
       Encoder<float[]> logits = spark.implicits().newFloatArrayEncoder();
       Model network = Model.load(model).withPreprocess(Preprocess.IMAGENET);
       List<Job> jobs =
           List.of(
-              new Job("convoy", 1e-4, photos -> photos.select(Convoy.predict(photos.col("input"), network)).as(logits)),
-              new Job("onnxruntime", 0.5, photos -> photos.as(Encoders.BINARY()).mapPartitions((MapPartitionsFunction<byte[], float[]>) files -> predict(model, files), logits)));
+              new Job(
+                  "convoy",
+                  1e-4,
+                  photos -> photos.select(Convoy.predict(photos.col("input"), network)).as(logits)),
+              new Job(
+                  "onnxruntime",
+                  0.5,
+                  photos ->
+                      photos
+                          .as(Encoders.BINARY())
+                          .mapPartitions(
+                              (MapPartitionsFunction<byte[], float[]>)
+                                  files -> predict(model, files),
+                              logits)));
       System.out.println("The same predict from Java, rows/s");
       for (Job job : jobs) {
-        float[] first = job.query.apply(spark.read().parquet(table.resolve("0.parquet").toString()).limit(1)).first();
+        float[] first =
+            job.query
+                .apply(spark.read().parquet(table.resolve("0.parquet").toString()).limit(1))
+                .first();
         double error = Benchmarks.error(FloatBuffer.wrap(first), expected);
         require(error < job.tolerance, "The error of %s is %s", job.name, error);
-        double seconds = LocalSpark.seconds(job.query.apply(spark.read().parquet(table.toString())));
+        double seconds =
+            LocalSpark.seconds(job.query.apply(spark.read().parquet(table.toString())));
         System.out.printf(Locale.ROOT, "  %-12s %8.1f%n", job.name, rows / seconds);
       }
     }
   }
 
-  private record Job(String name, double tolerance, Function<Dataset<Row>, Dataset<float[]>> query) {}
+  private record Job(
+      String name, double tolerance, Function<Dataset<Row>, Dataset<float[]>> query) {}
 
   private static Iterator<float[]> predict(String model, Iterator<byte[]> files)
       throws IOException, OrtException {
@@ -79,7 +97,8 @@ final class JavaJobBenchmark {
       try (OrtSession session = runtime.createSession(model, options)) {
         while (files.hasNext()) {
           try (OnnxTensor input =
-                  OnnxTensor.createTensor(runtime, tensorOf(files.next()), new long[] {1, 3, SIDE, SIDE});
+                  OnnxTensor.createTensor(
+                      runtime, tensorOf(files.next()), new long[] {1, 3, SIDE, SIDE});
               OrtSession.Result result = session.run(Map.of("image", input))) {
             results.add(((float[][]) result.get(0).getValue())[0]);
           }
@@ -97,7 +116,8 @@ final class JavaJobBenchmark {
     int height = 256 * photo.getHeight() / shorter;
     BufferedImage crop = new BufferedImage(SIDE, SIDE, BufferedImage.TYPE_INT_RGB);
     Graphics2D canvas = crop.createGraphics();
-    canvas.setRenderingHint(RenderingHints.KEY_INTERPOLATION, RenderingHints.VALUE_INTERPOLATION_BILINEAR);
+    canvas.setRenderingHint(
+        RenderingHints.KEY_INTERPOLATION, RenderingHints.VALUE_INTERPOLATION_BILINEAR);
     canvas.drawImage(photo, (SIDE - width) / 2, (SIDE - height) / 2, width, height, null);
     canvas.dispose();
     int[] pixels = (int[]) crop.getRaster().getDataElements(0, 0, SIDE, SIDE, null);

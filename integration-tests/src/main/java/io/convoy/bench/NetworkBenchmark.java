@@ -1,5 +1,4 @@
 package io.convoy.bench;
-import java.util.Arrays;
 
 import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -53,10 +53,16 @@ record NetworkBenchmark(Context context) {
         Tensor input = Npy.read(Files.readAllBytes(folder.resolve("input.npy")));
         Tensor expected = Npy.read(Files.readAllBytes(folder.resolve(name + ".npy")));
         List<Double> rates = Arrays.stream(peer.next().split(" ")).map(Double::valueOf).toList();
-        System.out.println(name + (gpu ? "; the peer in fp32, tf32, fp16 and compiled: " + rates.stream().map(Math::round).toList() : ""));
+        System.out.println(
+            name
+                + (gpu
+                    ? "; the peer in fp32, tf32, fp16 and compiled: "
+                        + rates.stream().map(Math::round).toList()
+                    : ""));
         for (Precision precision :
             gpu ? List.of(Precision.FP32, Precision.FP16) : List.of(Precision.FP32)) {
-          double theirs = precision == Precision.FP32 ? rates.get(0) : Math.max(rates.get(2), rates.get(3));
+          double theirs =
+              precision == Precision.FP32 ? rates.get(0) : Math.max(rates.get(2), rates.get(3));
           try (Batch batch =
               engine.newBatch(
                   name + precision,

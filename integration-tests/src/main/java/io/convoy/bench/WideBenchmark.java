@@ -26,7 +26,8 @@ record WideBenchmark(SparkSession spark) {
   /** A Parquet table whose column {@code x} is an expression over a repeated {@code content}. */
   private record Table(String name, int rows, String x, List<String> calls) {}
 
-  private static final String PREDICT = "convoy_predict(x, '$MODEL', map('preprocess', 'imagenet'))";
+  private static final String PREDICT =
+      "convoy_predict(x, '$MODEL', map('preprocess', 'imagenet'))";
   private static final List<String> ON_IMAGES =
       List.of(
           "convoy_image_info(x, map('check', 'header'))",
@@ -45,12 +46,17 @@ record WideBenchmark(SparkSession spark) {
           new Table("12 megapixels", 12, resized("[3000, 4000]"), List.of(PREDICT)),
           new Table("1x8x8", 1_000_000, tensor(1, 8), onTensors(1)),
           new Table("7x45x45", 5000, tensor(7, 45), onTensors(7)),
-          new Table("1000 scores", 50_000, tensor(10, 10) + ".data", List.of("convoy_top_k(x, 5, map('activation', 'softmax'))")));
+          new Table(
+              "1000 scores",
+              50_000,
+              tensor(10, 10) + ".data",
+              List.of("convoy_top_k(x, 5, map('activation', 'softmax'))")));
 
   static void run() throws IOException, InterruptedException {
     Peer.run("export_models.py", List.of(Benchmarks.folder().toString(), "mobilenet_v3"));
     try (SparkSession spark = LocalSpark.start()) {
-      System.out.printf("%s: seconds, rows/s, and MB of device and pinned memory%n", context().device());
+      System.out.printf(
+          "%s: seconds, rows/s, and MB of device and pinned memory%n", context().device());
       WideBenchmark benchmark = new WideBenchmark(spark);
       TABLES.forEach(benchmark::timeCalls);
       benchmark.timeInterfaces();
@@ -74,7 +80,10 @@ record WideBenchmark(SparkSession spark) {
     Model model = Model.load(model()).withPreprocess(Preprocess.IMAGENET);
     System.out.println("predict on the photos");
     time("Java", rows.select(Convoy.predict(rows.col("x"), model)), table.rows);
-    time("ML stage", new ModelTransformer().setModel(model).setInputCol("x").setOutputCol("y").transform(rows), table.rows);
+    time(
+        "ML stage",
+        new ModelTransformer().setModel(model).setInputCol("x").setOutputCol("y").transform(rows),
+        table.rows);
   }
 
   private void timeGrowth() {
@@ -89,12 +98,16 @@ record WideBenchmark(SparkSession spark) {
     Model.Builder stack = Model.builder();
     for (int i = 0; i < layers; i++) {
       int inputs = i == 0 ? 3 : 16;
-      stack.conv2d(Weights.of(new float[16 * inputs * 9], 16, inputs, 3, 3), ConvOptions.DEFAULTS.padding(1));
+      stack.conv2d(
+          Weights.of(new float[16 * inputs * 9], 16, inputs, 3, 3),
+          ConvOptions.DEFAULTS.padding(1));
     }
-    Dataset<Row> images = read(new Table(side + " square", rows, resized("[" + side + ", " + side + "]"), List.of()));
+    Dataset<Row> images =
+        read(new Table(side + " square", rows, resized("[" + side + ", " + side + "]"), List.of()));
     time(
         rows + " rows, " + side + " square, " + layers + " layers",
-        images.select(Convoy.predict(functions.col("x"), stack.build().withPreprocess(Preprocess.NONE))),
+        images.select(
+            Convoy.predict(functions.col("x"), stack.build().withPreprocess(Preprocess.NONE))),
         rows);
   }
 
@@ -102,13 +115,20 @@ record WideBenchmark(SparkSession spark) {
     context().emptyPools();
     long before = context().allocatedBytes();
     double seconds = LocalSpark.seconds(query);
-    System.out.printf(Locale.ROOT, "  %-36s %7.2f %10.1f %5d%n", name, seconds, rows / seconds, (context().allocatedBytes() - before) >> 20);
+    System.out.printf(
+        Locale.ROOT,
+        "  %-36s %7.2f %10.1f %5d%n",
+        name,
+        seconds,
+        rows / seconds,
+        (context().allocatedBytes() - before) >> 20);
   }
 
   private Dataset<Row> read(Table table) {
     Path path = Benchmarks.folder().resolve("wide").resolve(table.name + " " + table.rows);
     if (!Files.exists(path.resolve("_SUCCESS"))) {
-      Dataset<Row> photos = spark.read().format("convoy_images").load(Benchmarks.photos()).limit(table.rows);
+      Dataset<Row> photos =
+          spark.read().format("convoy_images").load(Benchmarks.photos()).limit(table.rows);
       spark
           .range(0, (table.rows - 1) / photos.count() + 1)
           .crossJoin(functions.broadcast(photos.selectExpr(table.x + " AS x")))
@@ -130,19 +150,27 @@ record WideBenchmark(SparkSession spark) {
         "convoy_conv2d(x, " + weights(5, channels, 3) + ")",
         "convoy_depthwise_conv2d(x, " + weights(channels, 1, 5) + ")",
         "convoy_quantize(x, map('scale', '0.1'))",
-        "convoy_dequantize(convoy_conv2d(convoy_quantize(x, map('scale', '0.1', 'dtype', 'int8')), " + weights(5, channels, 3) + ", map(" + integers + ")))");
+        "convoy_dequantize(convoy_conv2d(convoy_quantize(x, map('scale', '0.1', 'dtype', 'int8')), "
+            + weights(5, channels, 3)
+            + ", map("
+            + integers
+            + ")))");
   }
 
   private static String weights(int outputs, int inputs, int side) {
-    return "array_repeat(array_repeat(array_repeat(array_repeat(1, %d), %d), %d), %d)".formatted(side, side, inputs, outputs);
+    return "array_repeat(array_repeat(array_repeat(array_repeat(1, %d), %d), %d), %d)"
+        .formatted(side, side, inputs, outputs);
   }
 
   private static String resized(String size) {
-    return "convoy_encode(convoy_resize(content, map('size', '" + size + "')), map('format', 'jpeg'))";
+    return "convoy_encode(convoy_resize(content, map('size', '"
+        + size
+        + "')), map('format', 'jpeg'))";
   }
 
   private static String tensor(int channels, int side) {
-    return "named_struct('shape', array(%d, %d, %d), 'data', transform(sequence(1, %d), i -> float(sin(i * length))))".formatted(channels, side, side, channels * side * side);
+    return "named_struct('shape', array(%d, %d, %d), 'data', transform(sequence(1, %d), i -> float(sin(i * length))))"
+        .formatted(channels, side, side, channels * side * side);
   }
 
   private static String model() {

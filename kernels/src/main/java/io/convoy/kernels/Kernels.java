@@ -1,7 +1,9 @@
 package io.convoy.kernels;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The programs outside the {@link MatrixCore}. Each file documents its kernels. */
@@ -71,6 +73,13 @@ public final class Kernels {
         .with("ALL_CHANNELS", access.target().isCpu());
   }
 
+  /** For a CPU's product and a {@link #tiledDepthwise} of the same lanes and epilogue. */
+  public static KernelSource fusedDepthwise(MatrixCore first, KernelSource second) {
+    Map<String, String> defines = new HashMap<>(first.product().defines());
+    defines.putAll(second.defines());
+    return new KernelSource("conv/depthwise_fused.cl", defines, 0);
+  }
+
   public static KernelSource planarDepthwise(
       Access access,
       EpilogueKind epilogue,
@@ -108,8 +117,14 @@ public final class Kernels {
   public static KernelSource boundary(Access access, Plain plain, boolean planar) {
     return KernelSource.of("tensor/boundary.cl", access)
         .with("SPAN", SPAN)
+        .with("RUN", boundaryRun(access.target()))
         .with("PLANAR", planar)
         .with("PLAIN", plain.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** The pixels that one work-item of {@link #boundary} moves. */
+  public static int boundaryRun(Target target) {
+    return target.isCpu() ? 32 : 1;
   }
 
   private static KernelSource withForm(KernelSource source, String axis, WinogradForm form) {

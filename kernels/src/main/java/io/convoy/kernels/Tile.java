@@ -132,11 +132,11 @@ public sealed interface Tile {
           height >= 1
               && width >= 1
               && height * width <= 64
-              && (lanes == 4 || lanes == 8)
+              && List.of(4, 8, 16).contains(lanes)
               && items >= 1
               && items <= 256,
           describe("patch", height, width, lanes, items),
-          "expected 1 to 64 pixels, 4 or 8 lanes and 1 to 256 work-items");
+          "expected 1 to 64 pixels, 4, 8 or 16 lanes and 1 to 256 work-items");
     }
 
     @Override
@@ -146,7 +146,7 @@ public sealed interface Tile {
 
     @Override
     public boolean runsOn(Target target) {
-      return true;
+      return lanes < 16 || target == Target.WIDE_CPU;
     }
   }
 

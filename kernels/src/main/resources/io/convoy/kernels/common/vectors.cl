@@ -3,7 +3,7 @@
 // A tensor on the device is pixels x pitch, channels innermost. Lanes between the last channel and
 // the next multiple of LANES hold zero: kernels may read them, and must write them as zero.
 //
-// LANES         4 or 8
+// LANES         4 or 8; on a CPU also 16, where pixels are still aligned only to 8
 // INPUT_HALF    the input is stored as fp16
 // OUTPUT_HALF   the output is stored as fp16
 // NVIDIA_PTX    inline PTX for sm_80 and later may be used
@@ -32,8 +32,8 @@ typedef ushort output_t;
 typedef float output_t;
 #endif
 
-typedef JOIN(float, LANES) floatv;
-typedef JOIN(int, LANES) intv;
+typedef JOIN(float, LANES) floatv __attribute__((aligned(LANES == 4 ? 16 : 32)));
+typedef JOIN(int, LANES) intv __attribute__((aligned(LANES == 4 ? 16 : 32)));
 typedef JOIN(long, LANES) longv;
 #define to_floatv JOIN(convert_float, LANES)
 #define to_intv JOIN(convert_int, LANES)
@@ -45,9 +45,12 @@ typedef JOIN(long, LANES) longv;
 #if LANES == 4
 #define LANE_INDICES ((int4)(0, 1, 2, 3))
 typedef uint2 halfv_bits;
-#else
+#elif LANES == 8
 #define LANE_INDICES ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 typedef uint4 halfv_bits;
+#else
+#define LANE_INDICES ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+typedef uint8 halfv_bits;
 #endif
 
 // What is too large for fp16 is stored as NaN. The host then runs the row again in tf32.

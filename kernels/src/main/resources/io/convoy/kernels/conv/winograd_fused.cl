@@ -19,8 +19,9 @@ __kernel WORK_GROUP(1) void convolve(TILING_PARAMETERS, __global const simd *res
       START_OF(workspace, float) + worker * block * (patch_pitch + product_pitch);
   __global float *products = patches + block * patch_pitch;
 
-  const int end = tiles * (worker + 1) / workers;
-  for (int first = tiles * worker / workers; first < end; first += block) {
+  const long units = (tiles + TILE_M - 1) / TILE_M;
+  const int end = min((long)tiles, units * (worker + 1) / workers * TILE_M);
+  for (int first = units * worker / workers * TILE_M; first < end; first += block) {
     const int count = min(block, end - first);
     for (int i = 0; i < count; i++) {
       const Corner corner = corner_of(&tiling, first + i);

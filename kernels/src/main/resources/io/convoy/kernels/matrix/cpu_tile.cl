@@ -20,6 +20,13 @@ typedef JOIN(int, VECTOR_WIDTH) simd_total;
   UNROLL for (int i = 0; i < TILE_M; i++) UNROLL \
     for (int j = 0; j < REGISTERS; j++)
 
+// OpenCL's own prefetch does nothing on PoCL. The address need not be valid.
+INLINE void request_line(__global const void *address) {
+#ifdef __clang__
+  __builtin_prefetch((const void *)(ulong)address, 0, 2);
+#endif
+}
+
 // Finding a tap's pixels would take longer than its few products. So where a line of the kernel
 // lies over adjacent pixels in every row, it is taken in one go. Returns whether it was.
 INLINE bool multiply_line(const Gather *g, const Window *windows, const int ky,

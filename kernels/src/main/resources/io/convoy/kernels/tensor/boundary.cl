@@ -1,7 +1,7 @@
 // Moves rows between the host's plain arrays and device tensors. Two strides describe the plain
 // side, which has its channels first or last.
 //
-// A work-item moves up to SPAN channels of one pixel, a whole cache line of the tensor.
+// A work-item moves up to SPAN channels, a whole cache line of the tensor, of RUN pixels.
 //
 // PLAIN     float, uchar or char
 // PLANAR    the tensor is unpadded planes too, and `pitch` is from one row to the next
@@ -14,39 +14,48 @@
 
 #if !PLANAR
 
+#define FOR_RUN(pixel) \
+  KEEP_ROLLED for (long pixel = get_global_id(0) * RUN, end = min(pixel + RUN, (long)pixels); \
+                   pixel < end; pixel++)
+
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
 __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
                                                   __global const uint *restrict starts,
                                                   const int first_start, REGION(output),
                                                   const int pitch) {
-  const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
-  if (pixel >= pixels) { return; }
+  const int first = get_global_id(1) * SPAN, row = get_global_id(2);
   const long start =
       starts ? starts[first_start + row] * (4L / sizeof(PLAIN)) : (long)row * pixels * channels;
-  __global const PLAIN *from = START_OF(plain, PLAIN) + start + (long)pixel * pixel_stride;
-  __global output_t *to = START_OF(output, output_t) + ((long)row * pixels + pixel) * pitch;
   for (int channel = first; channel < min(first + SPAN, pitch); channel += LANES) {
-    float lanes[LANES];
-    UNROLL for (int i = 0; i < LANES; i++) {
-      lanes[i] = from[(long)min(channel + i, channels - 1) * channel_stride] - zero_point;
+    __global const PLAIN *from = START_OF(plain, PLAIN) + start;
+    __global output_t *to = START_OF(output, output_t) + (long)row * pixels * pitch + channel;
+    FOR_RUN(pixel) {
+      float lanes[LANES];
+      UNROLL for (int i = 0; i < LANES; i++) {
+        lanes[i] =
+            from[pixel * pixel_stride + (long)min(channel + i, channels - 1) * channel_stride];
+      }
+      store_output(zero_padding_lanes(vloadv(0, lanes) - zero_point, channel, channels),
+                   to + pixel * pitch);
     }
-    store_output(zero_padding_lanes(vloadv(0, lanes), channel, channels), to + channel);
   }
 }
 
 __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
                                                   const int pitch) {
-  const int pixel = get_global_id(0), first = get_global_id(1) * SPAN, row = get_global_id(2);
-  if (pixel >= pixels) { return; }
-  __global const input_t *from = START_OF(input, input_t) + ((long)row * pixels + pixel) * pitch;
-  __global PLAIN *to =
-      START_OF(plain, PLAIN) + (long)row * pixels * channels + (long)pixel * pixel_stride;
+  const int first = get_global_id(1) * SPAN, row = get_global_id(2);
   for (int channel = first; channel < min(first + SPAN, channels); channel += LANES) {
-    float lanes[LANES];
-    vstorev(load_input(from + channel) + zero_point, 0, lanes);
-    UNROLL for (int i = 0; i < LANES; i++) {
-      if (channel + i < channels) { to[(long)(channel + i) * channel_stride] = (PLAIN)lanes[i]; }
+    __global const input_t *from = START_OF(input, input_t) + (long)row * pixels * pitch + channel;
+    __global PLAIN *to = START_OF(plain, PLAIN) + (long)row * pixels * channels;
+    FOR_RUN(pixel) {
+      float lanes[LANES];
+      vstorev(load_input(from + pixel * pitch) + zero_point, 0, lanes);
+      UNROLL for (int i = 0; i < LANES; i++) {
+        if (channel + i < channels) {
+          to[pixel * pixel_stride + (long)(channel + i) * channel_stride] = (PLAIN)lanes[i];
+        }
+      }
     }
   }
 }

@@ -1,0 +1,72 @@
+// A block of rows times one panel, a register tile at a time, through the epilogue.
+//
+// BLOCK_M    rows in a block, a multiple of TILE_M
+
+#include "matrix/cpu_tile.cl"
+
+// Straight from the registers, with no check. For a short sum the epilogue is much of the work.
+INLINE void finish_whole_tile(const Epilogue *e, simd_total totals[TILE_M][REGISTERS],
+                              const int first_row, const int first_channel, const int width) {
+  Epilogue unpadded = *e;
+  unpadded.channels = INT_MAX;
+  UNROLL for (int n = 0; n < TILE_N; n += LANES) {
+    if (n > 0 && n >= width) { return; }
+    const totalv offset = bias_at(e, first_channel + n);
+    UNROLL for (int i = 0; i < TILE_M; i++) {
+      const totalv total = *(totalv *)((total_t *)totals[i] + n);
+      finish(&unpadded, total + offset, first_row + i, first_channel + n);
+    }
+  }
+}
+
+// A tile's rows lie too far apart for the hardware to see them coming.
+INLINE void request_tile(const Epilogue *e, const int first_row, const int first_channel) {
+  UNROLL for (int i = 0; i < TILE_M; i++) {
+    UNROLL for (int n = 0; n < TILE_N; n += 16) {
+      request_line(e->output + (long)(first_row + i) * e->pitch + first_channel + n);
+      if (RESIDUAL) {
+        request_line(e->residual + (long)(first_row + i) * e->residual_pitch + first_channel + n);
+      }
+    }
+  }
+}
+
+typedef struct {
+  int first_row, rows;
+  Window windows[BLOCK_M];
+} Block;
+
+INLINE void open_block(Block *block, const Gather *g, const int first_row, const int end) {
+  block->first_row = first_row;
+  block->rows = min(BLOCK_M, end - first_row);
+  for (int i = 0; GATHER && i < BLOCK_M; i++) {
+    block->windows[i] = window_of(g, min(first_row + i, end - 1));
+  }
+}
+
+INLINE void multiply_block(const Block *block, const Gather *g, __global const float *input,
+                           const int pitch, __global const simd *panel, const Epilogue *e,
+                           const int first_channel, const int width) {
+  for (int m = 0; m < block->rows; m += TILE_M) {
+    const int row = block->first_row + m, height = min(TILE_M, block->rows - m);
+    simd_total totals[TILE_M][REGISTERS];
+    request_tile(e, row, first_channel);
+    Window plain[TILE_M];
+    UNROLL for (int i = 0; i < TILE_M; i++) { plain[i] = window_of(g, row + min(i, height - 1)); }
+    multiply_tile(g, GATHER ? block->windows + m : plain, input, pitch, panel, totals);
+    if (CHEAP_EPILOGUE && height == TILE_M && first_channel + width <= e->channels) {
+      finish_whole_tile(e, totals, row, first_channel, width);
+      continue;
+    }
+    // A copy, because a variable index would keep `totals` itself in memory.
+    simd_total stored[TILE_M][REGISTERS];
+    FOR_TILE(i, j) { stored[i][j] = totals[i][j]; }
+    for (int n = 0; n < width; n += LANES) {
+      const totalv offset = bias_at(e, first_channel + n);
+      for (int i = 0; i < height; i++) {
+        const totalv total = *(totalv *)((total_t *)stored[i] + n);
+        finish(e, total + offset, row + i, first_channel + n);
+      }
+    }
+  }
+}
