@@ -1,7 +1,7 @@
 package io.convoy.engine;
 
-import io.convoy.graph.Pipeline;
 import io.convoy.graph.RowFormat;
+import io.convoy.graph.Stage;
 import io.convoy.image.Pixels;
 import io.convoy.runtime.Device;
 import io.convoy.tensor.TensorType;
@@ -44,6 +44,7 @@ public final class Batch implements AutoCloseable {
 
   private final Dispatcher dispatcher;
   private final Flight.Setting setting;
+  private final Stage.Reading reading;
   private final Allowance.Share share;
   private final Runnable release;
   private final List<StagedRow> rows = new ArrayList<>();
@@ -62,6 +63,7 @@ public final class Batch implements AutoCloseable {
     this.release = release;
     setting =
         new Flight.Setting(dispatcher.context(), model, new Staging(dispatcher.context()), widened);
+    reading = model.pipeline().reading();
     share = dispatcher.allowance().newShare();
   }
 
@@ -72,17 +74,13 @@ public final class Batch implements AutoCloseable {
    * @throws BadInputException if the pipeline cannot take the row, which is then not added
    */
   public int add(List<RowPart> row) {
-    Pipeline pipeline = setting.model().pipeline();
     share.growTo(hostBytes + Math.max(1, lastHostBytes));
     long start = System.nanoTime();
     try {
       boolean decodes = !setting.context().target().isCpu();
       List<Staged> parts = new ArrayList<>(row.size());
       for (RowPart part : row) {
-        parts.add(
-            decodes
-                ? Staged.preferringDevice(part, pipeline.reading())
-                : Staged.onHost(part, pipeline.reading()));
+        parts.add(decodes ? Staged.preferringDevice(part, reading) : Staged.onHost(part, reading));
       }
       return stage(parts);
     } finally {
@@ -132,8 +130,7 @@ public final class Batch implements AutoCloseable {
     // A file that the device gave up on leaves rubbish, whose overflow means nothing.
     boolean widened = setting.widened() || row.flags == StagedRow.OVERFLOWED;
     return rerunsByWidth
-        .computeIfAbsent(
-            widened, key -> new Reruns(helper(widened), setting.model().pipeline().reading()))
+        .computeIfAbsent(widened, key -> new Reruns(helper(widened), reading))
         .results(rows.subList(index, rows.size()));
   }
 

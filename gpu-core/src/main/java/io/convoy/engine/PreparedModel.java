@@ -111,7 +111,7 @@ final class PreparedModel implements AutoCloseable {
                 graphResults,
                 new PlanKey(operators.number(), before, false),
                 () -> operators.graph().resultsOf(before)));
-        bytes += after.stream().mapToLong(RowFormat::bytes).sum();
+        bytes += bytesOf(after);
       } else if (leg instanceof Leg.Step step) {
         for (RowFormat input : before) {
           RowFormat result =
@@ -126,7 +126,11 @@ final class PreparedModel implements AutoCloseable {
       formats.add(List.copyOf(after));
     }
     return new Route(
-        formats, bytes + inputs.stream().mapToLong(RowFormat::bytes).sum(), bytes == 0);
+        formats, bytes + bytesOf(inputs), bytesOf(formats.get(formats.size() - 1)), bytes == 0);
+  }
+
+  private static long bytesOf(List<RowFormat> formats) {
+    return formats.stream().mapToLong(RowFormat::bytes).sum();
   }
 
   private static <K, V> V remembered(Map<K, V> cache, K key, Supplier<V> maker) {

@@ -8,18 +8,11 @@ import java.util.List;
  *
  * @param formats the inputs, then the results of each of the model's legs
  * @param deviceBytes for all of those, and for the scratch memory of image steps
+ * @param resultBytes for the last of them
  * @param isEmpty whether the row skips every leg
  */
-record Route(List<List<RowFormat>> formats, long deviceBytes, boolean isEmpty) {
+record Route(List<List<RowFormat>> formats, long deviceBytes, long resultBytes, boolean isEmpty) {
   List<RowFormat> results() {
     return formats.get(formats.size() - 1);
-  }
-
-  long resultBytes() {
-    long bytes = 0;
-    for (RowFormat result : results()) {
-      bytes += result.bytes();
-    }
-    return bytes;
   }
 }

@@ -4,7 +4,9 @@ import static io.convoy.kernels.Ints.ceilDiv;
 import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.graph.Window;
+import io.convoy.kernels.EpilogueKind;
 import io.convoy.kernels.Kernels;
+import io.convoy.kernels.Target;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
@@ -56,12 +58,7 @@ public final class FusedDepthwise {
         && first.problem().channels().groups() == 1
         && first.problem().outputPixels() == problem.height() * problem.width()
         && first.problem().outputPixels() >= LEAST_PIXELS
-        && product.outputLanes() == depthwise.outputLanes()
-        && product
-            .epilogue()
-            .kind(context.target())
-            .equals(depthwise.epilogue().kind(context.target()))
-        && !product.epilogue().kind(context.target()).residual()) {
+        && endAlike(product, depthwise, context.target())) {
       return Optional.of(new FusedDepthwise(context, product, depthwise, problem));
     }
     return Optional.empty();
@@ -88,6 +85,14 @@ public final class FusedDepthwise {
             .region(operation.workspace())
             .ints(bandLines, bandPixels)
             .then(second.sweep(secondWeights, operation)));
+  }
+
+  private static boolean endAlike(Indirect first, Depthwise second, Target target) {
+    EpilogueKind kind = first.epilogue().kind(target);
+    // The table of integer multipliers is laid out by lanes.
+    return kind.equals(second.epilogue().kind(target))
+        && !kind.residual()
+        && (!kind.isInteger() || first.outputLanes() == second.outputLanes());
   }
 
   private int workersFor(int rows) {

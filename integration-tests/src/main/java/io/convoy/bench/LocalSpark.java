@@ -16,6 +16,8 @@ final class LocalSpark {
         .config("spark.convoy.device", System.getProperty("convoy.device", "auto"))
         .config("spark.driver.host", "localhost")
         .config("spark.ui.enabled", false)
+        // Without Convoy, a scan of large rows would run out of heap.
+        .config("spark.sql.parquet.columnarReaderBatchSize", 128)
         .getOrCreate();
   }
 

@@ -69,7 +69,7 @@ record WideBenchmark(SparkSession spark) {
     System.out.printf("%s, %d rows%n", table.name, table.rows);
     time("the scan alone", rows, table.rows);
     for (String call : table.calls) {
-      String name = call.replaceAll("convoy_|, (array_repeat|map|').*", "");
+      String name = call.replaceAll("convoy_|\\(x.*", "").replace("(", " of ");
       time(name, rows.selectExpr(call.replace("$MODEL", model())), table.rows);
     }
   }

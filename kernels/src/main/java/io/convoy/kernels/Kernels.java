@@ -73,10 +73,12 @@ public final class Kernels {
         .with("ALL_CHANNELS", access.target().isCpu());
   }
 
-  /** For a CPU's product and a {@link #tiledDepthwise} of the same lanes and epilogue. */
+  /**
+   * For a CPU's product, whose lanes it takes, and a {@link #tiledDepthwise} of the same epilogue.
+   */
   public static KernelSource fusedDepthwise(MatrixCore first, KernelSource second) {
-    Map<String, String> defines = new HashMap<>(first.product().defines());
-    defines.putAll(second.defines());
+    Map<String, String> defines = new HashMap<>(second.defines());
+    defines.putAll(first.product().defines());
     return new KernelSource("conv/depthwise_fused.cl", defines, 0);
   }
 

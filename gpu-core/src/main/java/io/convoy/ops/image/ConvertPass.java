@@ -9,6 +9,7 @@ import io.convoy.kernels.ImageKernel;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.DoubleStream;
@@ -100,7 +101,9 @@ final class ConvertPass implements ImagePass {
     Samples to = Samples.of(result, layout);
     int[] channels =
         IntStream.range(0, to.offsets.length)
-            .flatMap(
+            .boxed()
+            .sorted(Comparator.comparing(index -> to.offsets[index]))
+            .flatMapToInt(
                 index ->
                     IntStream.concat(
                         IntStream.of(to.offsets[index]), channel(index, input, from, to)))

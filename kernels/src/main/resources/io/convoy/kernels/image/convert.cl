@@ -1,6 +1,8 @@
 // Converts between images and tensors, and between colours. Each channel of the result is a
 // weighted sum of one or three samples of its pixel, plus a shift.
 //
+// The channels are listed in the order in which they are stored.
+//
 // SOURCE, TARGET    uchar or float
 #include "image/jobs.cl"
 
@@ -15,12 +17,41 @@ typedef struct {
 } Channel;
 
 // NaN becomes 0 in an image.
-#define to_uchar convert_uchar_sat_rte
+#define to_uchar(x) (uchar)(int) rint((x) > 0.0f ? (x) < 255.0f ? (x) : 255.0f : 0.0f)
 #define to_float
 #define to_target JOIN(to_, TARGET)
 
+// Three channels, each from one sample, with constant steps of 1 or 3 that a CPU can vectorise.
+INLINE void convert_colours(__global const SOURCE *restrict from, const int source_step,
+                            __global TARGET *restrict to, const int target_step,
+                            const Channel channels[3], const int group, const int pixels) {
+  FOR_SPAN(pixel, pixels) {
+    __global const SOURCE *source = from + (long)pixel * source_step;
+    UNROLL for (int c = 0; c < 3; c++) {
+      const int offset = channels[c].offsets[0];
+      const SOURCE sample = source_step == 1
+                                ? source[offset]
+                                : (SOURCE)((offset == 0) * source[0] + (offset == 1) * source[1] +
+                                           (offset == 2) * source[2]);
+      to[(long)pixel * target_step + (target_step == 1 ? channels[c].target_offset : c)] =
+          to_target(sample * channels[c].weights[0] + channels[c].shift);
+    }
+  }
+}
+
 JOB_KERNEL(convert) {
   TAKE_JOB(Conversion);
+#if ITEMS == 1
+  // A float times zero need not be zero, so floats come here only from planes.
+  const int source_step = sizeof(SOURCE) == 1 ? 3 : 1, target_step = sizeof(TARGET) == 1 ? 3 : 1;
+  if (job.channels == 3 && job.source_step == source_step && job.target_step == target_step) {
+    __global const Channel *listed = (__global const Channel *)(tables + job.channels_at);
+    const Channel channels[3] = {listed[0], listed[1], listed[2]};
+    convert_colours(AT(SOURCE, job.from), source_step, AT(TARGET, job.to), target_step, channels,
+                    group, job.pixels);
+    return;
+  }
+#endif
   for (int c = 0; c < job.channels; c++) {
     const Channel channel = ((__global const Channel *)(tables + job.channels_at))[c];
     __global const SOURCE *from = AT(SOURCE, job.from);
