@@ -3,8 +3,8 @@
 usage: networks.py gpu|cpu BATCH FOLDER NAME...
 
 FOLDER gets each network as ONNX, one input, and PyTorch's result for it. Output: the peer's name,
-then for each network the images a second in fp32. A GPU adds TF32, fp16, and fp16 under
-torch.compile, or 0 for a network that is not compiled.
+then for each network the images a second in fp32. A GPU adds fp16, and for the first three networks
+fp16 under torch.compile, and TF32.
 """
 
 import sys
@@ -18,8 +18,6 @@ import torchvision
 from export_models import randomise
 from layers import gpu_seconds
 from torch.fx.experimental.optimization import fuse
-
-COMPILED = ("resnet18", "resnet50", "mobilenet_v2")
 
 
 def on_gpu(network: Any, batch: int, precision: str, compiled: bool = False) -> float:
@@ -40,15 +38,15 @@ def on_gpu(network: Any, batch: int, precision: str, compiled: bool = False) -> 
 
 
 def on_cpu(file: Path, row: Any, batch: int) -> float:
-    """The better of whole batches and single rows."""
+    """The better of whole batches and single rows; like Convoy's, the best of five medians."""
     import onnxruntime
 
     session = onnxruntime.InferenceSession(file)
 
     def rate(rows: int) -> float:
         feed = {"image": row.repeat(rows, 0)}
-        times = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=5)
-        return rows / sorted(times)[2]
+        times = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=25)
+        return rows / float(np.median(np.reshape(times, (5, 5)), 1).min())
 
     return max(rate(1), rate(batch))
 
@@ -68,8 +66,9 @@ def main(device: str, batch: str, location: str, *names: str) -> None:
         settings = {"input_names": ["image"], "dynamic_axes": {"image": [0]}, "dynamo": False}
         torch.onnx.export(network, (rows[:1],), file, **settings)
         if device == "gpu":
-            rates = [on_gpu(network, int(batch), each) for each in ("fp32", "tf32", "fp16")]
-            print(*rates, on_gpu(network, int(batch), "fp16", True) if name in COMPILED else 0)
+            modes = [("fp32", False), ("fp16", False), ("fp16", True), ("tf32", False)]
+            count = 4 if name in names[:3] else 2
+            print(*(on_gpu(network, int(batch), *mode) for mode in modes[:count]))
         else:
             print(on_cpu(file, rows[:1].numpy(), int(batch)))
 

@@ -78,6 +78,7 @@ def expected(job: str, value: Any, folder: Path) -> Any:
 def start(variant: str, cache: str) -> SparkSession:
     # NVIDIA's driver has a cache of its own.
     os.environ["CUDA_CACHE_PATH"] = os.environ["POCL_CACHE_DIR"] = cache
+    os.environ["PYSPARK_PYTHON"] = sys.executable
     builder = SparkSession.builder.master(f"local[{TASKS}]").config(
         map={
             "spark.driver.memory": f"{max(4, 2 * TASKS)}g",

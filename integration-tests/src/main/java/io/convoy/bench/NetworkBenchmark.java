@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** Whole networks with their input already on the device, beside PyTorch or ONNX Runtime. */
@@ -56,13 +57,15 @@ record NetworkBenchmark(Context context) {
         System.out.println(
             name
                 + (gpu
-                    ? "; the peer in fp32, tf32, fp16 and compiled: "
+                    ? "; the peer in fp32, fp16, compiled fp16 and tf32: "
                         + rates.stream().map(Math::round).toList()
                     : ""));
         for (Precision precision :
             gpu ? List.of(Precision.FP32, Precision.FP16) : List.of(Precision.FP32)) {
           double theirs =
-              precision == Precision.FP32 ? rates.get(0) : Math.max(rates.get(2), rates.get(3));
+              precision == Precision.FP32
+                  ? rates.get(0)
+                  : rates.stream().skip(1).limit(2).reduce(0.0, Math::max);
           try (Batch batch =
               engine.newBatch(
                   name + precision,
@@ -72,7 +75,13 @@ record NetworkBenchmark(Context context) {
                     row ->
                         batch.add(
                             List.of(new RowPart.OfTensor(INPUT, to -> to.put(input.bytes())))));
-            double ours = rows / batch.secondsOnDevice();
+            // The JVM's own compilers take a share of the CPU at first.
+            double ours =
+                rows
+                    / DoubleStream.generate(batch::secondsOnDevice)
+                        .limit(gpu ? 1 : 5)
+                        .min()
+                        .orElseThrow();
             batch.start();
             System.out.printf(
                 Locale.ROOT,
