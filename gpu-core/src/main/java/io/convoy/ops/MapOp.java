@@ -11,6 +11,7 @@ import io.convoy.runtime.Region;
 import io.convoy.tensor.Strides;
 import io.convoy.tensor.Tensor;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a formula over strided tensors, and may reduce the result along one axis. */
@@ -35,18 +36,27 @@ public final class MapOp implements AutoCloseable {
         operands.stream()
             .map(operand -> reduction == null ? 0 : operand.stride(reduction.axis))
             .toList();
+    // Summing adjacent elements in whole vectors beats gathering a lane from each of several lines.
+    boolean alongLines =
+        reduction != null
+            && output.channelAxis() == Strides.NO_AXIS
+            && operands.get(0).shape().extent(reduction.axis) % 8 == 0
+            && steps.contains(1)
+            && steps.stream().allMatch(step -> step == 0 || step == 1);
     walk =
         new Walk(
             queue.context().target(),
-            output,
+            alongLines ? output.broadcast(operands.get(0).shape()) : output,
             operands,
             List.of(),
-            steps.stream().mapToInt(Integer::intValue));
+            alongLines ? IntStream.empty() : steps.stream().mapToInt(Integer::intValue));
     kernel =
         queue
             .context()
             .kernel(
-                walk.access().map(formula, reduction == null ? null : reduction.combine), "map");
+                walk.access()
+                    .map(formula, reduction == null ? null : reduction.combine, alongLines),
+                "map");
     table =
         queue.upload(
             walk.table(

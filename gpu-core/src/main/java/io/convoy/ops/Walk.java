@@ -100,13 +100,13 @@ final class Walk {
 
     int extent = dimensions.get(0).extent;
     int jumpBits = jumps.reduce(0, (a, b) -> a | b);
-    int lanes =
-        target == Target.WIDE_CPU && extent % 16 == 0
-            ? 16
-            : extent > 4 && (target.isCpu() || output.storage() == Storage.FP16) ? 8 : 4;
+    // A line that has one output is being reduced, by one work-item.
+    boolean reduced = extent > 1 && inner.strides.get(0) == 0;
+    boolean wide = target.isCpu() || reduced || output.storage() == Storage.FP16;
+    int lanes = target == Target.WIDE_CPU && extent % 16 == 0 ? 16 : extent > 4 && wide ? 8 : 4;
     boolean storesVectors = isAligned(0, lanes, 0) && (padded || extent % lanes == 0);
     lanesInLine = padded && storesVectors ? Format.pitchOf(extent) : extent;
-    run = target.isCpu() ? CPU_RUN : lanes;
+    run = reduced ? extent : target.isCpu() ? CPU_RUN : lanes;
     List<StridedAccess.Load> loads = new ArrayList<>();
     for (int t = 1; t < tensors.size(); t++) {
       StridedAccess.Spread spread =

@@ -21,8 +21,9 @@ public record StridedAccess(
   public record Load(Spread spread, Storage storage) {}
 
   /** The program with the kernel {@code map}. */
-  public KernelSource map(Formula formula, @Nullable Elementwise reduction) {
-    KernelSource source = source("tensor/map.cl").with("FORMULA", formula.code());
+  public KernelSource map(Formula formula, @Nullable Elementwise reduction, boolean alongLines) {
+    KernelSource source =
+        source("tensor/map.cl").with("FORMULA", formula.code()).with("ALONG_LINES", alongLines);
     return reduction == null ? source : source.with("REDUCE", reduction.symbol());
   }
 

@@ -48,8 +48,24 @@ INLINE floatv activation_hard_swish(const floatv x, const float a, const float b
   return x * activation_clip(x + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f);
 }
 
+// A rational fit, within 5e-7 of erf. The built-in one branches, and PoCL runs it lane by lane.
+INLINE floatv error_function(const floatv x) {
+  const floatv t = x * x;
+  const floatv above =
+      ((((2.05003721e-6f * t + 2.84882466e-4f) * t + 3.76570621e-3f) * t + 5.27489819e-2f) * t +
+       1.90408841e-1f) *
+          t +
+      1.12837911f;
+  const floatv below =
+      ((((3.80911879e-5f * t + 1.16255321e-3f) * t + 1.49693945e-2f) * t + 1.14110045e-1f) * t +
+       5.02078176e-1f) *
+          t +
+      1.0f;
+  return activation_clip(t > 15.3f ? x : native_divide(x * above, below), -1.0f, 1.0f);
+}
+
 INLINE floatv activation_gelu(const floatv x, const float a, const float b) {
-  return 0.5f * x * (1.0f + erf(x * M_SQRT1_2_F));
+  return 0.5f * x * (1.0f + error_function(x * M_SQRT1_2_F));
 }
 
 INLINE floatv activation_swish(const floatv x, const float a, const float b) {

@@ -12,7 +12,7 @@
 UNARY(abs, fabs(x))
 UNARY(ceil, ceil(x))
 UNARY(cos, cos(x))
-UNARY(erf, erf(x))
+UNARY(erf, error_function(x))
 UNARY(exp, exp(x))
 UNARY(expm1, expm1(x))
 UNARY(floor, floor(x))

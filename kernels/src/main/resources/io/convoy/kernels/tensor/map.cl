@@ -3,6 +3,7 @@
 //
 // LOAD0 to LOAD5    a loader of strided.cl
 // REDUCE            formula_add or formula_max; undefined for no reduction
+// ALONG_LINES       it reduces the innermost dimension instead, which is whole vectors
 
 #include "tensor/strided.cl"
 
@@ -23,6 +24,15 @@ __kernel WORK_GROUP(USUAL_ITEMS) void map(WALK_PARAMETERS, __global const float 
   if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), 0, 0);
   __global const Dimension *inner = DIMENSIONS(walk), *reduced = inner + 1 + walk->outer;
+#if ALONG_LINES
+  int index = 0, step = 0;
+  floatv value = EVALUATE;
+  for (index = LANES; index < line.end; index += LANES) { value = REDUCE(value, EVALUATE); }
+  float lanes[LANES];
+  vstorev(value, 0, lanes);
+  UNROLL for (int i = 1; i < LANES; i++) { value = REDUCE(value, (floatv)lanes[i]); }
+  store_output_lane(value.s0, START_OF(output, output_t) + line.starts[0]);
+#else
   for (int index = line.first; index < line.end; index += LANES) {
     int step = 0;
     floatv value = EVALUATE;
@@ -32,4 +42,5 @@ __kernel WORK_GROUP(USUAL_ITEMS) void map(WALK_PARAMETERS, __global const float 
     STORE(value, START_OF(output, output_t) + line.starts[0], inner->strides[0], index,
           walk->extent);
   }
+#endif
 }
