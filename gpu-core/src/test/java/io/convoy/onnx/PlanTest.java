@@ -68,7 +68,7 @@ class PlanTest {
     "3, 3, 32, 3, 1, 150, 40", // A stem, in several bands.
     "16, 1, 96, 3, 2, 113, 57",
     "24, 1, 144, 5, 1, 14, 13", // A last panel that is not full.
-    "5, 3, 21, 5, 2, 201, 77"
+    "5, 1, 21, 5, 2, 201, 77"
   })
   void onACpuADepthwiseLayerJoinsTheLayerBeforeIt(
       int inputs, int kernel, int channels, int side, int stride, int height, int width)
