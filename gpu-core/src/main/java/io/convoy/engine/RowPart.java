@@ -15,7 +15,7 @@ public sealed interface RowPart {
   /**
    * An image file, which is decoded as the graph's preprocessing asks.
    *
-   * @param content a slice of an array
+   * @param content a slice of an array, which may be reused once the row has been added
    */
   record OfFile(ByteBuffer content, ImageDecoder decoder) implements RowPart {
     public OfFile(byte[] content, ImageDecoder decoder) {

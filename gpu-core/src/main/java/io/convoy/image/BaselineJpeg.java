@@ -2,45 +2,31 @@ package io.convoy.image;
 
 import static io.convoy.kernels.Ints.ceilDiv;
 
+import io.convoy.tensor.BadInputException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * The headers of a JPEG file that a device can decode: one baseline scan of grey, or of YCbCr at
- * 4:4:4, 4:2:2 or 4:2:0. Whatever libjpeg would refuse, warn of or treat specially is left to it.
+ * 4:4:4, 4:2:2 or 4:2:0. They outlive the file's bytes, which may only have been lent.
+ *
+ * @param orientation with the stored size
+ * @param lumaDown blocks of luma down an MCU
+ * @param restartInterval in MCUs, or 0 for no restart markers
+ * @param scanBytes to the end of the file
+ * @param tablesAt where in the file the DC and AC tables of luma and of chroma are, and each
+ *     component's divisors
  */
-public final class BaselineJpeg {
-  private static final int SIGNATURE = 0xFFD8FF;
-  private static final int LAST_BASELINE_FRAME = 0xC1;
-  private static final int HUFFMAN_TABLES = 0xC4;
-  private static final int SCAN = 0xDA;
-  private static final int QUANTISATION_TABLES = 0xDB;
-  private static final int RESTART_INTERVAL = 0xDD;
-  private static final int MAX_SIDE = 65500;
-
-  // Positions in the stream are counted in bits, and so are those of its blocks, in 30 bits.
-  private static final int MAX_FILE_BYTES = 1 << 27;
-
-  // libjpeg upsamples narrower images by another filter.
-  private static final int LEAST_WIDTH = 5;
-
-  private final ByteBuffer file;
-  private final JpegSegments segments;
-  private final int[] huffmanAt = new int[8];
-  private final int[] divisorsAt = new int[4];
-  private final int[] tablesAt = new int[7];
-  private int frameAt;
-  private int scanStart;
-  private int interval;
-  private int lumaDown = 1;
-  private int lumaAcross = 1;
-
-  private BaselineJpeg(ByteBuffer content) {
-    file = content;
-    segments = new JpegSegments(content);
-  }
+@SuppressWarnings("ArrayRecordComponent")
+public record BaselineJpeg(
+    Orientation orientation,
+    int components,
+    int lumaDown,
+    int lumaAcross,
+    int restartInterval,
+    int scanStart,
+    int scanBytes,
+    int[] tablesAt) {
 
   /**
    * Empty for any other file, and for one of more than {@code maxPixels}.
@@ -48,196 +34,34 @@ public final class BaselineJpeg {
    * @throws BadInputException for a JPEG file that ends within its headers
    */
   public static Optional<BaselineJpeg> parse(ByteBuffer content, long maxPixels) {
-    if (content.limit() < 4
-        || content.limit() > MAX_FILE_BYTES
-        || content.getInt(0) >>> 8 != SIGNATURE) {
-      return Optional.empty();
-    }
-    BaselineJpeg jpeg = new BaselineJpeg(content);
-    return Optional.of(jpeg)
-        .filter(candidate -> candidate.isPlain(maxPixels) && candidate.readTables());
-  }
-
-  /** With the stored size. */
-  public Orientation orientation() {
-    return new Orientation(segments.orientation(), segments.height(), segments.width());
+    return BaselineReader.read(content, maxPixels);
   }
 
   /** The orientation as the bits of {@code colour.cl}. */
   public int turns() {
-    Orientation turn = orientation();
-    return (turn.swapsAxes() ? 1 : 0)
-        | (turn.rowStep() < 0 ? 2 : 0)
-        | (turn.columnStep() < 0 ? 4 : 0);
-  }
-
-  public int components() {
-    return segments.components();
-  }
-
-  /** Blocks of luma down an MCU. */
-  public int lumaDown() {
-    return lumaDown;
-  }
-
-  public int lumaAcross() {
-    return lumaAcross;
+    return (orientation.swapsAxes() ? 1 : 0)
+        | (orientation.rowStep() < 0 ? 2 : 0)
+        | (orientation.columnStep() < 0 ? 4 : 0);
   }
 
   public int mcusDown() {
-    return ceilDiv(segments.height(), 8 * lumaDown);
+    return ceilDiv(orientation.height(), 8 * lumaDown);
   }
 
   public int mcusAcross() {
-    return ceilDiv(segments.width(), 8 * lumaAcross);
+    return ceilDiv(orientation.width(), 8 * lumaAcross);
   }
 
   public int blocks() {
-    return mcusDown() * mcusAcross() * (lumaDown * lumaAcross + components() - 1);
+    return mcusDown() * mcusAcross() * (lumaDown * lumaAcross + components - 1);
   }
 
   /** MCUs from one restart marker to the next; all of them if there are no markers. */
   public int intervalMcus() {
-    return interval > 0 ? interval : mcusDown() * mcusAcross();
+    return restartInterval > 0 ? restartInterval : mcusDown() * mcusAcross();
   }
 
   public int restarts() {
     return ceilDiv(mcusDown() * mcusAcross(), intervalMcus()) - 1;
-  }
-
-  public int scanStart() {
-    return scanStart;
-  }
-
-  /** To the end of the file. */
-  public int scanBytes() {
-    return file.limit() - scanStart;
-  }
-
-  /**
-   * Where in the file the DC and AC tables of luma and of chroma are, and each component's
-   * divisors.
-   */
-  public int[] tablesAt() {
-    return tablesAt.clone();
-  }
-
-  private boolean isPlain(long maxPixels) {
-    int height = segments.height();
-    int width = segments.width();
-    return segments.isOneHuffmanScan()
-        && segments.bits() == 8
-        && (components() == 1 || (components() == 3 && segments.isYcc()))
-        && height >= 1
-        && width >= LEAST_WIDTH
-        && Math.max(height, width) <= MAX_SIDE
-        && (long) height * width <= Math.min(maxPixels, Integer.MAX_VALUE / 4);
-  }
-
-  private boolean readTables() {
-    for (int at : segments.tableSegments()) {
-      int marker = byteAt(at + 1);
-      int body = at + 4;
-      int end = at + 2 + file.getChar(at + 2);
-      boolean regular =
-          switch (marker) {
-            case HUFFMAN_TABLES -> readHuffmanTables(body, end);
-            case QUANTISATION_TABLES -> readDivisors(body, end);
-            case RESTART_INTERVAL -> readInterval(body, end);
-            case SCAN -> readScan(body, end);
-            default -> marker <= LAST_BASELINE_FRAME && readFrame(body, end);
-          };
-      if (!regular) {
-        return false;
-      }
-    }
-    // A block takes two bits at least, so a header cannot claim memory that its file could not
-    // fill.
-    return blocks() <= 4L * scanBytes();
-  }
-
-  private boolean readHuffmanTables(int body, int end) {
-    int at = body;
-    while (at + 17 <= end && (byteAt(at) & ~0x13) == 0) {
-      boolean dc = byteAt(at) < 16;
-      huffmanAt[byteAt(at) % 16 * 2 + (dc ? 0 : 1)] = at + 1;
-      int symbols = 0;
-      int room = 1 << 16;
-      for (int length = 1; length <= 16; length++) {
-        symbols += byteAt(at + length);
-        room -= byteAt(at + length) << (16 - length);
-      }
-      at += 17;
-      // No code may be all ones, so some room must be left.
-      if (room <= 0 || symbols > 256 || at + symbols > end) {
-        return false;
-      }
-      for (int last = at + symbols; at < last; at++) {
-        if (dc && byteAt(at) > 15) {
-          return false;
-        }
-      }
-    }
-    return at == end;
-  }
-
-  private boolean readDivisors(int body, int end) {
-    int at = body;
-    for (; at + 65 <= end && byteAt(at) < divisorsAt.length; at += 65) {
-      divisorsAt[byteAt(at)] = at + 1;
-    }
-    return at == end;
-  }
-
-  private boolean readInterval(int body, int end) {
-    interval = file.getChar(body);
-    return end == body + 2;
-  }
-
-  private boolean readFrame(int body, int end) {
-    if (frameAt != 0 || end != body + 6 + 3 * components()) {
-      return false;
-    }
-    frameAt = body + 6;
-    int sampling = byteAt(frameAt + 1);
-    if (components() == 1) {
-      return sampling == 0x11 || sampling == 0x22;
-    }
-    lumaAcross = sampling / 16;
-    lumaDown = sampling % 16;
-    return (sampling == 0x11 || sampling == 0x21 || sampling == 0x22)
-        && byteAt(frameAt + 4) == 0x11
-        && byteAt(frameAt + 7) == 0x11
-        && IntStream.of(0, 3, 6).map(i -> byteAt(frameAt + i)).distinct().count() == 3;
-  }
-
-  private boolean readScan(int body, int end) {
-    int last = components() - 1;
-    if (frameAt == 0 || end != body + 4 + 2 * components()) {
-      return false;
-    }
-    scanStart = end;
-    for (int i = 0; i < 3; i++) {
-      int component = Math.min(i, last);
-      int selectors = byteAt(body + 2 + 2 * component);
-      int divisors = byteAt(frameAt + 3 * component + 2);
-      if (byteAt(body + 1 + 2 * component) != byteAt(frameAt + 3 * component)
-          || (selectors & ~0x33) != 0
-          || divisors > 3) {
-        return false;
-      }
-      tablesAt[Math.min(i, 1) * 2] = huffmanAt[selectors / 16 * 2];
-      tablesAt[Math.min(i, 1) * 2 + 1] = huffmanAt[selectors % 16 * 2 + 1];
-      tablesAt[4 + i] = divisorsAt[divisors];
-    }
-    // A decoder that starts in mid-stream tells the components apart only by their codes.
-    boolean distinct =
-        last == 0 || (byteAt(body + 2) != byteAt(body + 4) && byteAt(body + 4) == byteAt(body + 6));
-    // The scan's first byte must not seem to follow a marker's.
-    return distinct && byteAt(end - 1) != 0xFF && Arrays.stream(tablesAt).allMatch(at -> at > 0);
-  }
-
-  private int byteAt(int at) {
-    return Byte.toUnsignedInt(file.get(at));
   }
 }

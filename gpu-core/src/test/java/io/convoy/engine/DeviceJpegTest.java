@@ -167,10 +167,7 @@ public class DeviceJpegTest {
             new Engine(
                 new Context(Devices.device(), target, Context.defaultCacheFolder()), List.of());
         Batch batch = engine.newBatch("decode", () -> new Recolour(Recolour.Mode.BLUE_FIRST))) {
-      List<Object> rows =
-          files.stream()
-              .map(file -> outcome(() -> batch.add(List.of(amidOtherBytes(file)))))
-              .toList();
+      List<Object> rows = files.stream().map(file -> outcome(() -> lend(file, batch))).toList();
       batch.start();
       for (int i = 0; i < files.size(); i++) {
         byte[] file = files.get(i);
@@ -184,10 +181,12 @@ public class DeviceJpegTest {
     }
   }
 
-  /** As Spark's columns hold it. */
-  private static RowPart amidOtherBytes(byte[] file) {
+  /** As Spark's columns do: amid other bytes, which are overwritten once the row has been added. */
+  private static int lend(byte[] file, Batch batch) {
     ByteBuffer column = ByteBuffer.allocate(file.length + 7).put(3, file);
-    return new RowPart.OfFile(column.slice(3, file.length), HOST);
+    int row = batch.add(List.of(new RowPart.OfFile(column.slice(3, file.length), HOST)));
+    Arrays.fill(column.array(), (byte) 1);
+    return row;
   }
 
   private static Batch.Result resultOf(Pixels image) {

@@ -119,7 +119,9 @@ class LimitsTest {
   @Test
   void tenTimesTheLayersTakeTenTimesTheWork() throws Exception {
     allocatedToImport(10);
-    assertThat(allocatedToImport(1500)).isLessThan(11 * allocatedToImport(150));
+    // The smaller goes first, since compiled code allocates less than interpreted code.
+    long few = allocatedToImport(150);
+    assertThat(allocatedToImport(1500)).isLessThan(11 * few);
   }
 
   private static long allocatedToImport(int layers) throws Exception {
