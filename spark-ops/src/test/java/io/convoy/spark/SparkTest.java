@@ -31,6 +31,7 @@ abstract class SparkTest {
         .master("local[2]")
         .config("spark.plugins", ConvoyPlugin.class.getName())
         .config("spark.convoy.device", System.getProperty("convoy.test.device", "auto"))
+        .config("spark.convoy.kernels", System.getProperty("convoy.test.kernels", "auto"))
         .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
         .config("spark.kryo.registrationRequired", true)
         .config("spark.kryo.classesToRegister", sinkStatusClass())

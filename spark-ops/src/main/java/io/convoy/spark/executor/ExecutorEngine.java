@@ -6,6 +6,7 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import io.convoy.engine.Engine;
 import io.convoy.engine.MemoryBudget;
+import io.convoy.kernels.Target;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Device;
 import io.convoy.runtime.DeviceException;
@@ -51,8 +52,9 @@ public final class ExecutorEngine {
   /** Reads and checks the tuning files on the driver, so that executors need no copy of them. */
   public static Map<String, String> startupFiles(SparkContext spark) {
     Setting.unknownIn(spark.conf()).forEach(key -> LOG.warn("Convoy has no setting {}", key));
-    budget(
-        spark.conf(), new MemoryBudget(1, 1)); // A bad size is to fail now, and not in each task.
+    // A bad value is to fail now, and not in each task.
+    budget(spark.conf(), new MemoryBudget(1, 1));
+    Setting.portableIn(spark.conf());
     Map<String, String> files = new HashMap<>();
     for (String name : Setting.TUNING_FILES.in(spark.conf()).split(",", -1)) {
       if (!name.isBlank()) {
@@ -140,7 +142,8 @@ public final class ExecutorEngine {
         throw new UncheckedIOException(e);
       }
     }
-    Engine engine = new Engine(new Context(device, folder), tuning, budget);
+    Target target = Setting.portableIn(conf) ? Target.PORTABLE_GPU : device.targets().get(0);
+    Engine engine = new Engine(new Context(device, target, folder), tuning, budget);
     contextsOpened++;
     LOG.info("Convoy opened device {}, {}", OpenCl.devices().indexOf(device), device);
     return engine;

@@ -4,6 +4,7 @@ import static io.convoy.tensor.Checks.require;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.apache.spark.SparkConf;
@@ -17,6 +18,11 @@ public enum Setting {
       "auto",
       Scope.APPLICATION,
       "`auto` (GPUs before a CPU), `gpu`, `cpu`, a number from `bin/convoy devices`, or part of a name"),
+  KERNELS(
+      Settings.KERNELS,
+      "auto",
+      Scope.APPLICATION,
+      "`auto` (the device's fastest), or `portable`: plain OpenCL C for any GPU, should a driver reject the others"),
   CACHE_DIR(
       Settings.CACHE_DIR,
       "",
@@ -93,6 +99,16 @@ public enum Setting {
                     1 << 20,
                     Long.MAX_VALUE,
                     "a size of 1m or more"));
+  }
+
+  static boolean portableIn(SparkConf conf) {
+    String kernels = KERNELS.in(conf).strip().toLowerCase(Locale.ROOT);
+    require(
+        List.of("auto", "portable").contains(kernels),
+        "Invalid %s '%s': expected auto or portable",
+        KERNELS.key,
+        kernels);
+    return kernels.equals("portable");
   }
 
   long parse(String text, ToLongFunction<String> parser, long least, long most, String expected) {

@@ -7,6 +7,7 @@ import org.apache.spark.network.util.JavaUtils;
 /** The values of the {@link Setting}s that belong to a query's session. */
 public record Settings(long batchBytes, long maxPixels) implements Serializable {
   public static final String DEVICE = "spark.convoy.device";
+  public static final String KERNELS = "spark.convoy.kernels";
   public static final String CACHE_DIR = "spark.convoy.cacheDir";
   public static final String TUNING_FILES = "spark.convoy.tuningFiles";
   public static final String DEVICE_MEMORY = "spark.convoy.memory.device";

@@ -50,6 +50,15 @@ class SettingTest {
   }
 
   @Test
+  void theKernelsAreChecked() {
+    SparkConf conf = new SparkConf(false);
+    assertThat(Setting.portableIn(conf)).isFalse();
+    assertThat(Setting.portableIn(conf.set(Settings.KERNELS, "Portable "))).isTrue();
+    assertThatThrownBy(() -> Setting.portableIn(conf.set(Settings.KERNELS, "cuda")))
+        .hasMessage("Invalid spark.convoy.kernels 'cuda': expected auto or portable");
+  }
+
+  @Test
   void aMisspeltSettingIsNoticed() {
     SparkConf conf =
         new SparkConf(false).set(Settings.DEVICE, "cpu").set("spark.convoy.devise", "cpu");
