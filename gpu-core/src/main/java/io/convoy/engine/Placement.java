@@ -47,12 +47,20 @@ final class Placement {
   private final Uses uses;
   private final Arena arena;
   private final Target target;
+  private final boolean halves;
   private final Map<Node, Located> joined = new HashMap<>();
 
   Placement(Uses uses, Arena arena, Target target) {
     this.uses = uses;
     this.arena = arena;
     this.target = target;
+    // Quantised layers also store fp16, which holds their levels exactly, but not what follows.
+    halves =
+        uses.order().stream()
+            .anyMatch(
+                node ->
+                    node instanceof Node.Conv conv
+                        && Arithmetic.of(conv.filters()) == Arithmetic.FP16);
   }
 
   /** The form that a convolution reads and writes. */
@@ -98,7 +106,9 @@ final class Placement {
             lead ->
                 new Form(
                     lead.channelAxis(),
-                    node.rank() == 4 && !uses.isOutput(node) ? lead.storage() : Storage.FP32))
+                    halves && node.rank() == 4 && !uses.isOutput(node)
+                        ? lead.storage()
+                        : Storage.FP32))
         .orElse(Form.PLAIN);
   }
 
@@ -121,7 +131,9 @@ final class Placement {
                 .mapToInt(part -> part.shape().extent(axis))
                 .sum();
         if (start % 8 == 0 && node.shape().extent(axis) % 8 == 0) {
-          Located whole = place(concat, form);
+          Storage storage =
+              halves ? form.storage() : wishFor(concat).map(Form::storage).orElse(Storage.FP32);
+          Located whole = place(concat, new Form(axis, storage));
           joined.put(concat, whole);
           if (whole.strides().storage() == form.storage()) {
             return whole.seen(whole.strides().sliced(axis, start, 1, node.shape().extent(axis)));

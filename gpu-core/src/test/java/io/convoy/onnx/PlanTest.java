@@ -6,6 +6,7 @@ import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
 import io.convoy.graph.Precision;
 import io.convoy.graph.RowFormat;
+import io.convoy.kernels.Target;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the planner fuses and shares, with every result checked against ONNX Runtime. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -84,7 +86,8 @@ class PlanTest {
             "pads",
             List.of(side / 2, 1, 2, side / 2));
     String y = onnx.node("Conv", window, wide, onnx.floats(-1, 1, channels, 1, side, side));
-    assertThat(Collections.frequency(steps(y), "conv")).isEqualTo(Devices.device().isGpu() ? 2 : 1);
+    assertThat(Collections.frequency(steps(y), "conv"))
+        .isEqualTo(Devices.context().target().isCpu() ? 1 : 2);
   }
 
   @Test
@@ -197,6 +200,27 @@ class PlanTest {
             .isLessThan(1e-5);
       }
     }
+  }
+
+  /** A GPU holds the levels as fp16, which is exact for them alone. */
+  @ParameterizedTest
+  @MethodSource("io.convoy.testing.Devices#targets")
+  void floatsBetweenQuantisedLayersKeepTheirDigits(Target target) throws Exception {
+    String x = onnx.input("x", 1, 8, 6, 6);
+    String scale = onnx.floats(0.0371, 0.0371);
+    String zero = onnx.node("QuantizeLinear", onnx.floats(4, 4), scale);
+    String none = onnx.node("QuantizeLinear", onnx.floats(0, 0), scale);
+    String filters = onnx.node("QuantizeLinear", onnx.floats(0, 0.5, 8, 8, 1, 1), scale);
+    String levels = onnx.node("QuantizeLinear", x, scale, zero);
+    String conv = onnx.node("QLinearConv", levels, scale, zero, filters, scale, none, scale, none);
+    String real = onnx.node("DequantizeLinear", conv, scale, none);
+    String cast = onnx.node("Cast", Map.of("to", 1), conv);
+    Path file =
+        onnx.write(
+            folder.resolve("m.onnx"),
+            onnx.node("Transpose", Map.of("perm", List.of(0, 1, 3, 2)), real),
+            onnx.node("Neg", onnx.node("Concat", CHANNELS, cast, x)));
+    check(file, Precision.FP32, 1e-6, target);
   }
 
   @TestFactory
@@ -319,9 +343,14 @@ class PlanTest {
 
   private static Engine.Summary check(Path file, Precision precision, double tolerance)
       throws Exception {
+    return check(file, precision, tolerance, Devices.context().target());
+  }
+
+  private static Engine.Summary check(
+      Path file, Precision precision, double tolerance, Target target) throws Exception {
     Random random = new Random(1);
     try (OnnxRuntime reference = new OnnxRuntime(file);
-        Batch batch = Runs.batch(Runs.graph(Runs.read(file), precision))) {
+        Batch batch = Runs.batch(Runs.graph(Runs.read(file), precision), target)) {
       Tensor input = Tensor.generate(reference.rowShape(0), i -> random.nextGaussian());
       List<double[]> expected = reference.run(input);
       Runs.run(

@@ -5,6 +5,7 @@ import io.convoy.engine.Engine;
 import io.convoy.engine.RowPart;
 import io.convoy.graph.Graph;
 import io.convoy.graph.Precision;
+import io.convoy.kernels.Target;
 import io.convoy.options.Options;
 import io.convoy.tensor.ElementType;
 import io.convoy.tensor.Tensor;
@@ -14,12 +15,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** Runs graphs on the device under test. */
 final class Runs {
-  private static final Engine ENGINE = new Engine(Devices.context(), List.of());
+  private static final Map<Target, Engine> ENGINES = new ConcurrentHashMap<>();
   private static final AtomicInteger KEYS = new AtomicInteger();
 
   private Runs() {}
@@ -34,7 +37,13 @@ final class Runs {
   }
 
   static Batch batch(Graph graph) {
-    return ENGINE.newBatch("graph " + KEYS.incrementAndGet(), () -> graph);
+    return batch(graph, Devices.context().target());
+  }
+
+  static Batch batch(Graph graph, Target target) {
+    return ENGINES
+        .computeIfAbsent(target, key -> new Engine(Devices.context(target), List.of()))
+        .newBatch("graph " + KEYS.incrementAndGet(), () -> graph);
   }
 
   static List<RowPart> row(List<Tensor> inputs) {

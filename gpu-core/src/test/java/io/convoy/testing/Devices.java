@@ -28,7 +28,8 @@ public final class Devices {
   }
 
   public static Context context() {
-    return context(device().targets().get(0));
+    boolean portable = "portable".equals(System.getProperty("convoy.test.kernels"));
+    return context(portable ? Target.PORTABLE_GPU : device().targets().get(0));
   }
 
   /** The device's own kernels and those of other GPUs. */
