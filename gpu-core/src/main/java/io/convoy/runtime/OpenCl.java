@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts OpenCL once for the process, and lists its devices. */
 public final class OpenCl {
   private static final Path SYSTEM_VENDORS = Path.of("/etc/OpenCL/vendors");
+  private static final String SPECIALIZATION = "POCL_WORK_GROUP_SPECIALIZATION";
   private static final int PLATFORM_NOT_FOUND = -1001;
   private static final int RTLD_LAZY = 0x1;
   private static final int RTLD_NODELETE = 0x1000;
@@ -75,10 +76,11 @@ public final class OpenCl {
   }
 
   private static List<Device> discoverOnLinux() throws IOException {
-    SignalHandlers.Libc libc = SignalHandlers.Libc.load();
-    jvmHandlers = SignalHandlers.protect(libc);
+    jvmHandlers = SignalHandlers.protect(SignalHandlers.Libc.load());
     // PoCL would compile each kernel a second time, for a work-group size that it already states.
-    libc.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    if (System.getenv(SPECIALIZATION) == null) {
+      Environment.set(SPECIALIZATION, "0");
+    }
     boolean userChoseDrivers =
         System.getenv(VendorFolder.VARIABLE) != null || System.getenv("OCL_ICD_FILENAMES") != null;
     try (VendorFolder vendors =
@@ -86,11 +88,12 @@ public final class OpenCl {
       if (vendors == null) {
         return discover();
       }
-      libc.setenv(VendorFolder.VARIABLE, vendors.location(), 1);
+      Environment.set(VendorFolder.VARIABLE, vendors.location());
       try {
         return discover();
       } finally {
-        libc.unsetenv(VendorFolder.VARIABLE); // Child processes must not inherit a deleted folder.
+        // Child processes must not inherit a deleted folder.
+        Environment.remove(VendorFolder.VARIABLE);
       }
     } finally {
       restoreSignalHandlers();

@@ -35,10 +35,6 @@ final class SignalHandlers {
   interface Libc extends Library {
     int sigaction(int signal, @Nullable Pointer action, @Nullable Pointer previous);
 
-    int setenv(String name, String value, int overwrite);
-
-    int unsetenv(String name);
-
     int prctl(int option, Object... arguments);
 
     static Libc load() {
@@ -58,7 +54,7 @@ final class SignalHandlers {
   /** Saves the handlers, and keeps PoCL from holding them while other threads run Java code. */
   static SignalHandlers protect(Libc libc) {
     SignalHandlers handlers = new SignalHandlers(libc);
-    checked(libc.setenv("POCL_SIGFPE_HANDLER", "0", 1));
+    Environment.set("POCL_SIGFPE_HANDLER", "0");
     try {
       Function install =
           OpenCl.loadPrivately("libpocl.so.2").getFunction("LLVMEnablePrettyStackTrace");

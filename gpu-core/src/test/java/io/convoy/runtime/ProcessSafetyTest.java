@@ -3,12 +3,14 @@ package io.convoy.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
 import io.convoy.ops.WeightsReshape;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import io.convoy.testing.Fork;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -32,6 +34,26 @@ class ProcessSafetyTest {
             "7 / 0 threw ArithmeticException",
             "wrong divisions meanwhile 0");
     assertThat(fork.exitCode()).isZero();
+  }
+
+  /** Another thread may be handing an earlier list to a new process. */
+  @Test
+  void aChangeOfTheEnvironmentLeavesEarlierListsWhole() throws Exception {
+    Environment.set("CONVOY_TEST", "first");
+    Pointer list = Environment.variable().getPointer(0);
+    String[] before = list.getStringArray(0);
+
+    Environment.set("CONVOY_TEST", "second");
+    assertThat(printedByAChild("CONVOY_TEST")).isEqualTo("second\n");
+    Environment.remove("CONVOY_TEST");
+
+    assertThat(printedByAChild("CONVOY_TEST")).isEmpty();
+    assertThat(list.getStringArray(0)).contains("CONVOY_TEST=first").isEqualTo(before);
+  }
+
+  private static String printedByAChild(String variable) throws IOException {
+    Process child = new ProcessBuilder("printenv", variable).start();
+    return new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
   }
 
   @Test
