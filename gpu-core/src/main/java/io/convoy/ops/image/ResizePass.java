@@ -39,7 +39,8 @@ final class ResizePass implements ImagePass {
     int width = downFirst ? across.end - across.first : x.count();
     int top = downFirst ? 0 : down.first;
     int left = downFirst ? across.first : 0;
-    int between = Script.word(script.reserve((long) height * width * image.channels()));
+    // A CPU loads four bytes for the last pixel's three.
+    int between = Script.word(script.reserve((long) height * width * image.channels() + 1));
     boolean weighsAlpha = y.method() != Interpolation.NEAREST && (y.scales() || x.scales());
 
     script.addSpans(

@@ -16,6 +16,8 @@ typedef struct {
   float weights[3], shift;
 } Channel;
 
+#define BOTH_BYTES (sizeof(SOURCE) + sizeof(TARGET) == 2)
+
 // NaN becomes 0 in an image.
 #define to_uchar(x) (uchar)(int) rint((x) > 0.0f ? (x) < 255.0f ? (x) : 255.0f : 0.0f)
 #define to_float
@@ -39,13 +41,44 @@ INLINE void convert_colours(__global const SOURCE *restrict from, const int sour
   }
 }
 
+// Five pixels at a time. The sixteenth byte is written again by the next step.
+INLINE void swap_red_and_blue(__global const uchar *from, __global uchar *to, const int count) {
+  int at = 0;
+  for (; at + 16 <= count; at += 15) {
+    UNALIGNED(uchar16, to + at) = UNALIGNED(uchar16, from + at).s210543876ba9edcf;
+  }
+  for (; at < count; at += 3) { vstore3(vload3(0, from + at).zyx, 0, to + at); }
+}
+
+// With the weights put in the order of the samples, a CPU can vectorise it.
+INLINE void colours_to_grey(__global const uchar *restrict from, __global uchar *restrict to,
+                            const Channel grey, const int group, const int pixels) {
+  float weights[3];
+  for (int i = 0; i < 3; i++) { weights[grey.offsets[i]] = grey.weights[i]; }
+  FOR_SPAN(pixel, pixels) {
+    __global const uchar *source = from + 3L * pixel;
+    to[pixel] =
+        (int)(source[0] * weights[0] + source[1] * weights[1] + source[2] * weights[2] + 0.5f);
+  }
+}
+
 JOB_KERNEL(convert) {
   TAKE_JOB(Conversion);
 #if ITEMS == 1
+  __global const Channel *listed = (__global const Channel *)(tables + job.channels_at);
+  if (BOTH_BYTES && job.source_step == 3 && job.target_step == 3) {
+    const long first = 3L * SPAN * group;
+    swap_red_and_blue(AT(uchar, job.from) + first, AT(uchar, job.to) + first,
+                      3 * min(SPAN, job.pixels - SPAN * group));
+    return;
+  }
+  if (BOTH_BYTES && job.source_step == 3 && job.target_step == 1) {
+    colours_to_grey(AT(uchar, job.from), AT(uchar, job.to), listed[0], group, job.pixels);
+    return;
+  }
   // A float times zero need not be zero, so floats come here only from planes.
   const int source_step = sizeof(SOURCE) == 1 ? 3 : 1, target_step = sizeof(TARGET) == 1 ? 3 : 1;
   if (job.channels == 3 && job.source_step == source_step && job.target_step == target_step) {
-    __global const Channel *listed = (__global const Channel *)(tables + job.channels_at);
     const Channel channels[3] = {listed[0], listed[1], listed[2]};
     convert_colours(AT(SOURCE, job.from), source_step, AT(TARGET, job.to), target_step, channels,
                     group, job.pixels);
@@ -68,8 +101,7 @@ JOB_KERNEL(convert) {
           sum += from[(long)pixel * job.source_step + channel.offsets[i]] * channel.weights[i];
         }
         // Between 8-bit images, ties go up, as in Pillow.
-        to[(long)pixel * job.target_step] =
-            to_target(sizeof(SOURCE) + sizeof(TARGET) == 2 ? floor(sum + 0.5f) : sum);
+        to[(long)pixel * job.target_step] = to_target(BOTH_BYTES ? floor(sum + 0.5f) : sum);
       }
     }
   }

@@ -13,21 +13,29 @@
 typedef float samples;
 #define load_samples(from) ((float)*(from))
 #define store_samples(value, to) (*(to) = (value))
+#define store_results store_samples
 #define to_uchar convert_uchar_sat_rte
+#define synchronize() barrier(CLK_LOCAL_MEM_FENCE)
 #else
 typedef float16 samples;
 #define load_samples(from) convert_float16(vload16(0, from))
 #define store_samples(value, to) vstore16(value, 0, to)
+#define store_results(result, to) (UNALIGNED(JOIN(TARGET, 16), to) = (result))
+#define synchronize()
 // Adding 2^23 rounds to even and leaves the level in the low byte. PoCL's own conversion is slow.
 #define to_uchar(v) convert_uchar16(as_int16(fmin(fmax(v, 0.0f), 255.0f) + 0x1p23f) & 255)
 #endif
 #define to_float
 #define to_target JOIN(to_, TARGET)
 
+// A CPU needs several independent sums to keep its multipliers busy.
+#define BLOCK (WIDTH == 1 ? 1 : 4)
+#define FOR_BLOCK(b) UNROLL for (int b = 0; b < BLOCK; b++)
+
 #define VECTORS (SPAN / WIDTH / ITEMS)
-#define FOR_VECTORS(v, at, count) \
+#define FOR_VECTORS(v, at, count, step) \
   for (int v = 0, at = get_local_id(0) * WIDTH; v < VECTORS && at < (count); \
-       v++, at += ITEMS * WIDTH)
+       v += (step), at += (step) * ITEMS * WIDTH)
 
 enum { REFLECT_101, REPLICATE, ZERO };
 
@@ -52,31 +60,61 @@ INLINE int inside(const int position, const int size, const int border) {
   return folded < size ? folded : 2 * size - 2 - folded;
 }
 
-// Fills `staged` with the vertical sums of `count` samples from `first` on, which may overhang.
-INLINE void pass_down(const Filtering *job, __global const SOURCE *plane, __local const int *lines,
-                      __global const float *weights, const int taps, const int first,
-                      const int count, __local float *staged) {
-  const int length = job->width * job->channels;
-  for (int at = get_local_id(0) * WIDTH; at < count; at += ITEMS * WIDTH) {
-    if (first + at >= 0 && first + at + WIDTH <= length) {
-      samples sum = 0.0f;
-      for (int i = 0; i < taps; i++) {
-        if (lines[i] >= 0) { sum += weights[i] * load_samples(plane + lines[i] + first + at); }
-      }
-      store_samples(sum, staged + at);
-      continue;
-    }
-    for (int lane = at; lane < min(at + WIDTH, count); lane++) {
-      const uint shifted = first + lane + MAX_SIDE * job->channels;
-      const int x = inside(shifted / job->channels - MAX_SIDE, job->width, job->border);
-      const int sample = x * job->channels + shifted % job->channels;
-      float sum = 0.0f;
-      for (int i = 0; i < taps && x >= 0; i++) {
-        if (lines[i] >= 0) { sum += weights[i] * plane[lines[i] + sample]; }
-      }
-      staged[lane] = sum;
+typedef struct {
+  __global const SOURCE *plane;
+  __local const int *lines; // Where each tap's line starts, or -1 for zeros.
+  __global const float *weights;
+  int taps;
+} Column;
+
+// The sample of a line that stands in for one which may overhang, or -1 for zero.
+INLINE int sample_inside(const Filtering *job, const int sample) {
+  const uint shifted = sample + MAX_SIDE * job->channels;
+  const int x = inside(shifted / job->channels - MAX_SIDE, job->width, job->border);
+  return x < 0 ? -1 : x * job->channels + shifted % job->channels;
+}
+
+INLINE float sum_down(const Column *column, const int sample) {
+  float sum = 0.0f;
+  for (int i = 0; i < column->taps && sample >= 0; i++) {
+    if (column->lines[i] >= 0) {
+      sum += column->weights[i] * column->plane[column->lines[i] + sample];
     }
   }
+  return sum;
+}
+
+// Fills `staged` with the vertical sums of `count` samples from `first` on, which may overhang.
+INLINE void pass_down(const Filtering *job, const Column *column, const int first, const int count,
+                      __local float *staged) {
+  const int length = job->width * job->channels;
+#if WIDTH == 1
+  for (int at = get_local_id(0); at < count; at += ITEMS) {
+    const int sample = first + at;
+    staged[at] =
+        sum_down(column, (uint)sample < (uint)length ? sample : sample_inside(job, sample));
+  }
+#else
+  const int low = max(0, -first), inner = min(count, length - first) - low;
+  const int high = inner < BLOCK * WIDTH ? low : low + inner;
+  for (int next = low; next < high; next += BLOCK * WIDTH) {
+    const int at = min(next, high - BLOCK * WIDTH);
+    samples sums[BLOCK];
+    FOR_BLOCK(b) { sums[b] = 0.0f; }
+    KEEP_ROLLED for (int i = 0; i < column->taps; i++) {
+      if (column->lines[i] < 0) { continue; }
+      __global const SOURCE *from = column->plane + column->lines[i] + first + at;
+      FOR_BLOCK(b) { sums[b] += column->weights[i] * load_samples(from + b * WIDTH); }
+    }
+    FOR_BLOCK(b) { store_samples(sums[b], staged + at + b * WIDTH); }
+  }
+  // What lies beyond an edge mostly repeats a sum from within.
+  for (int at = low == 0 ? high : 0; at < count; at = at + 1 == low ? high : at + 1) {
+    const int sample = sample_inside(job, first + at), twin = sample - first;
+    staged[at] =
+        sample >= 0 && twin >= low && twin < high ? staged[twin] : sum_down(column, sample);
+  }
+#endif
 }
 
 JOB_KERNEL(filter) {
@@ -90,7 +128,9 @@ JOB_KERNEL(filter) {
   __global const SOURCE *plane = AT(SOURCE, job.from) + (long)(line - y) * length;
 
   samples totals[VECTORS];
-  FOR_VECTORS(v, at, count) { totals[v] = 0.0f; }
+  FOR_VECTORS(v, at, count, BLOCK) {
+    FOR_BLOCK(b) { totals[v + b] = 0.0f; }
+  }
 
   __global const int *next = tables + job.terms_at;
   for (int t = 0; t < job.terms; t++) {
@@ -101,26 +141,29 @@ JOB_KERNEL(filter) {
     FOR_SHARE(i, 0, term.height) {
       lines[i] = inside(y + term.top + i, job.height, job.border) * length;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    pass_down(&job, plane, lines, down, term.height, first - term.width / 2 * job.channels,
+    synchronize();
+    const Column column = {plane, lines, down, term.height};
+    pass_down(&job, &column, first - term.width / 2 * job.channels,
               count + (term.width - 1) * job.channels, staged);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    synchronize();
 
-    FOR_VECTORS(v, at, count) {
-      samples sum = 0.0f;
+    FOR_VECTORS(v, at, count, BLOCK) {
+      samples sums[BLOCK];
+      FOR_BLOCK(b) { sums[b] = 0.0f; }
       for (int i = 0; i < term.width; i++) {
-        sum += across[i] * load_samples(staged + at + i * job.channels);
+        __local const float *from = staged + at + i * job.channels;
+        FOR_BLOCK(b) { sums[b] += across[i] * load_samples(from + b * WIDTH); }
       }
-      totals[v] += job.magnitude ? sum * sum : sum;
+      FOR_BLOCK(b) { totals[v + b] += job.magnitude ? sums[b] * sums[b] : sums[b]; }
     }
   }
 
   __global const SOURCE *original = plane + y * length + first;
   __global TARGET *to = AT(TARGET, job.to) + (long)line * length + first;
-  FOR_VECTORS(v, at, count) {
+  FOR_VECTORS(v, at, count, 1) {
     const samples total = job.magnitude ? sqrt(totals[v]) : totals[v];
     if (at + WIDTH <= count && job.channels != 4) {
-      store_samples(to_target(total), to + at);
+      store_results(to_target(total), to + at);
       continue;
     }
     TARGET lanes[WIDTH];

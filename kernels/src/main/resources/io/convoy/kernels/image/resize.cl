@@ -6,6 +6,7 @@
 #include "image/jobs.cl"
 
 #define WEIGHT_BITS 22
+#define HALF (1 << (WEIGHT_BITS - 1))
 
 enum { KEEP_ALPHA, TIMES_ALPHA, OVER_ALPHA };
 
@@ -17,6 +18,10 @@ typedef struct {
 } Pass;
 
 INLINE int4 load_pixel(__global const uchar *from, const int channels) {
+  // PoCL's conversion goes lane by lane. Other memory always follows a source of three channels.
+  if (ITEMS == 1 && channels > 1) {
+    return as_int4((uint4)UNALIGNED(uint, from) >> (uint4)(0, 8, 16, 24)) & 255;
+  }
   return channels == 1   ? (int4)(from[0], 0, 0, 0)
          : channels == 3 ? (int4)(from[0], from[1], from[2], 0)
                          : convert_int4(*(__global const uchar4 *)from);
@@ -31,34 +36,79 @@ INLINE int4 over_alpha(const int4 pixel) {
   return pixel.w == 0 ? pixel : (int4)(min(255 * pixel.xyz / max(pixel.w, 1), (int3)255), pixel.w);
 }
 
+INLINE __global const uchar *first_tap(__global uint *memory, __global const int *filter,
+                                       const Pass *job, const int y, const int x,
+                                       const int channels) {
+  return AT(uchar, job->from) +
+         ((job->down ? filter[0] : y) + job->top) * ((long)job->source_width * channels) +
+         ((job->down ? x : filter[0]) + job->left) * channels;
+}
+
 // `channels` is a constant at each call, so that the loop over the taps has no branch on it.
+INLINE void resize_pixel(__global uint *memory, __global const int *filters, const Pass *job,
+                         const int y, const int x, const int channels) {
+  const long step = job->down ? (long)job->source_width * channels : channels;
+  const int alpha = channels == 4 ? job->alpha : KEEP_ALPHA;
+  __global const int *filter = filters + (job->down ? y : x) * job->filter_words;
+  __global const uchar *from = first_tap(memory, filter, job, y, x, channels);
+  const int taps = filter[1];
+  int4 sum = HALF;
+  KEEP_ROLLED for (int i = 0; i < taps; i++, from += step) {
+    const int4 source = load_pixel(from, channels);
+    sum += (alpha == TIMES_ALPHA ? times_alpha(source) : source) * filter[2 + i];
+  }
+  int4 level = taps == 0 ? (int4)job->border : clamp(sum >> WEIGHT_BITS, (int4)0, (int4)255);
+  level = alpha == OVER_ALPHA ? over_alpha(level) : level;
+
+  __global uchar *to = AT(uchar, job->to) + (long)(y * job->width + x) * channels;
+  int levels[4];
+  vstore4(level, 0, levels);
+  UNROLL for (int c = 0; c < 4; c++) {
+    if (c < channels) { to[c] = levels[c]; }
+  }
+}
+
+// Going down, a line's samples share one filter, so a CPU takes 16 at a time. Returns whether it
+// did.
+INLINE bool resize_run(__global uint *memory, __global const int *filters, const Pass *job,
+                       const int y, const int x, const int pixels) {
+  const int count = pixels * job->channels;
+  __global const int *filter = filters + y * job->filter_words;
+  if (!job->down || count < 16 || filter[1] == 0 ||
+      (job->channels == 4 && job->alpha != KEEP_ALPHA)) {
+    return false;
+  }
+  __global const uchar *from = first_tap(memory, filter, job, y, x, job->channels);
+  __global uchar *to = AT(uchar, job->to) + (long)(y * job->width + x) * job->channels;
+  const long step = (long)job->source_width * job->channels;
+  for (int next = 0; next < count; next += 16) {
+    const int at = min(next, count - 16);
+    int16 sum = HALF;
+    KEEP_ROLLED for (int i = 0; i < filter[1]; i++) {
+      sum += convert_int16(vload16(0, from + i * step + at)) * filter[2 + i];
+    }
+    UNALIGNED(uchar16, to + at) = convert_uchar16(clamp(sum >> WEIGHT_BITS, (int16)0, (int16)255));
+  }
+  return true;
+}
+
 INLINE void resize_span(__global uint *memory, __global const int *filters, const Pass job,
                         const int group, const int channels) {
-  const long line_bytes = (long)job.source_width * channels;
-  const long step = job.down ? line_bytes : channels;
-  const int alpha = channels == 4 ? job.alpha : KEEP_ALPHA;
-  FOR_SPAN(pixel, job.height * job.width) {
-    const int y = (uint)pixel / (uint)job.width, x = pixel - y * job.width;
-    __global const int *filter = filters + (job.down ? y : x) * job.filter_words;
-    __global const uchar *from = AT(uchar, job.from) +
-                                 ((job.down ? filter[0] : y) + job.top) * line_bytes +
-                                 ((job.down ? x : filter[0]) + job.left) * channels;
-    const int taps = filter[1];
-    int4 sum = 1 << (WEIGHT_BITS - 1);
-    KEEP_ROLLED for (int i = 0; i < taps; i++, from += step) {
-      const int4 source = load_pixel(from, channels);
-      sum += (alpha == TIMES_ALPHA ? times_alpha(source) : source) * filter[2 + i];
-    }
-    int4 level = taps == 0 ? (int4)job.border : clamp(sum >> WEIGHT_BITS, (int4)0, (int4)255);
-    level = alpha == OVER_ALPHA ? over_alpha(level) : level;
-
-    __global uchar *to = AT(uchar, job.to) + (long)pixel * channels;
-    int levels[4];
-    vstore4(level, 0, levels);
-    UNROLL for (int c = 0; c < 4; c++) {
-      if (c < channels) { to[c] = levels[c]; }
+#if ITEMS == 1
+  const int end = min(SPAN * (group + 1), job.height * job.width);
+  for (int pixel = SPAN * group, run; pixel < end; pixel += run) {
+    const int y = pixel / job.width, x = pixel % job.width;
+    run = min(job.width - x, end - pixel);
+    if (!resize_run(memory, filters, &job, y, x, run)) {
+      for (int i = x; i < x + run; i++) { resize_pixel(memory, filters, &job, y, i, channels); }
     }
   }
+#else
+  FOR_SPAN(pixel, job.height * job.width) {
+    const int y = (uint)pixel / (uint)job.width;
+    resize_pixel(memory, filters, &job, y, pixel - y * job.width, channels);
+  }
+#endif
 }
 
 JOB_KERNEL(resize) {
