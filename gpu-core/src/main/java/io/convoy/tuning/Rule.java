@@ -18,10 +18,11 @@ final class Rule {
     if (problem.isPlanar() || (channels.groups() > 1 && problem.allows(Algorithm.DEPTHWISE))) {
       return Algorithm.DEPTHWISE;
     }
-    // Tensor cores multiply faster than the transforms can move their data.
+    // Tensor cores multiply faster than the transforms can move their data. A CPU's are fused.
+    int leastChannels = target.isCpu() ? 144 / problem.window().taps() : 48;
     if (!target.hasTensorCores()
         && problem.allows(Algorithm.WINOGRAD)
-        && Math.min(channels.inputs(), channels.outputs()) >= 48
+        && Math.min(channels.inputs(), channels.outputs()) >= leastChannels
         && problem.outputPixels() >= 16) {
       return Algorithm.WINOGRAD;
     }

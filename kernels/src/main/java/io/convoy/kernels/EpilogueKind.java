@@ -1,5 +1,7 @@
 package io.convoy.kernels;
 
+import java.util.Set;
+
 /**
  * The part of {@code epilogue.cl} that is fixed when a program is built.
  *
@@ -19,13 +21,13 @@ public record EpilogueKind(
     FLOAT
   }
 
-  /** No more than a residual and a clip or two. */
+  /** A residual, clips and gates, such as SiLU: what a CPU computes in a few instructions. */
   boolean isCheap() {
+    Set<Elementwise> cheap =
+        Set.of(Elementwise.ADD, Elementwise.MULTIPLY, Elementwise.CLIP, Elementwise.SIGMOID);
     return !isInteger()
         && activation == ActivationFunction.CLIP
-        && formula.steps().stream()
-            .allMatch(
-                step -> step.function() == Elementwise.ADD || step.function() == Elementwise.CLIP);
+        && formula.steps().stream().map(Formula.Step::function).allMatch(cheap::contains);
   }
 
   public boolean isInteger() {

@@ -35,6 +35,7 @@ public record KernelSource(String file, Map<String, String> defines, int registe
         .with("LANES", access.lanes())
         .with("INPUT_HALF", access.input() == Storage.FP16)
         .with("OUTPUT_HALF", access.output() == Storage.FP16)
+        .with("ON_CPU", access.target().isCpu())
         .with("NVIDIA_PTX", access.target().hasTensorCores());
   }
 

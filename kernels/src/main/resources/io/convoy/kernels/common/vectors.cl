@@ -6,6 +6,7 @@
 // LANES         4 or 8; on a CPU also 16, where pixels are still aligned only to 8
 // INPUT_HALF    the input is stored as fp16
 // OUTPUT_HALF   the output is stored as fp16
+// ON_CPU        the device is a CPU
 // NVIDIA_PTX    inline PTX for sm_80 and later may be used
 // USUAL_ITEMS   the work-group size of kernels that have no tile
 

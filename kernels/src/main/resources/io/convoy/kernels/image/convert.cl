@@ -64,7 +64,7 @@ INLINE void colours_to_grey(__global const uchar *restrict from, __global uchar 
 
 JOB_KERNEL(convert) {
   TAKE_JOB(Conversion);
-#if ITEMS == 1
+#if ON_CPU
   __global const Channel *listed = (__global const Channel *)(tables + job.channels_at);
   if (BOTH_BYTES && job.source_step == 3 && job.target_step == 3) {
     const long first = 3L * SPAN * group;

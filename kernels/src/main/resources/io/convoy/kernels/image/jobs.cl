@@ -23,7 +23,7 @@
   const int group = get_group_id(0) - entry.x
 
 // Shares a range among the work-items of a group. On a GPU, unrolling would only slow the build.
-#if ITEMS == 1
+#if ON_CPU
 #define FOR_SHARE(i, first, end) for (int i = (first); i < (end); i++)
 #else
 #define FOR_SHARE(i, first, end) \

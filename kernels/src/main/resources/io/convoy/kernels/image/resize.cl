@@ -19,7 +19,7 @@ typedef struct {
 
 INLINE int4 load_pixel(__global const uchar *from, const int channels) {
   // PoCL's conversion goes lane by lane. Other memory always follows a source of three channels.
-  if (ITEMS == 1 && channels > 1) {
+  if (ON_CPU && channels > 1) {
     return as_int4((uint4)UNALIGNED(uint, from) >> (uint4)(0, 8, 16, 24)) & 255;
   }
   return channels == 1   ? (int4)(from[0], 0, 0, 0)
@@ -94,7 +94,7 @@ INLINE bool resize_run(__global uint *memory, __global const int *filters, const
 
 INLINE void resize_span(__global uint *memory, __global const int *filters, const Pass job,
                         const int group, const int channels) {
-#if ITEMS == 1
+#if ON_CPU
   const int end = min(SPAN * (group + 1), job.height * job.width);
   for (int pixel = SPAN * group, run; pixel < end; pixel += run) {
     const int y = pixel / job.width, x = pixel % job.width;
