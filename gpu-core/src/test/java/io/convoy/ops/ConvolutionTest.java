@@ -40,6 +40,20 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The life of an operator, and what its epilogue does. */
 class ConvolutionTest {
+  /** On a CPU, whole tiles of such layers take a shortcut through a line of the image. */
+  @Test
+  void longLinesOfFewChannelsAgreeAtEveryStride() {
+    for (int stride = 1; stride <= 3; stride++) {
+      for (int kernel : List.of(1, 3)) {
+        Reference layer = Reference.square(3, 3, kernel, stride, kernel / 2);
+        for (Reference form : List.of(layer, layer.transpose())) {
+          new ConvCase(form, 2, 4, 83, stride)
+              .checkFloats(List.of(Devices.context().target()), ConvCase.EACH_ALGORITHM);
+        }
+      }
+    }
+  }
+
   private static final Reference LAYER = Reference.square(6, 20, 3, 1, 1);
   private static final TensorType INPUT = TensorType.floats(6, 9, 7);
 

@@ -23,6 +23,7 @@ typedef struct {
 #define to_float
 #define to_target JOIN(to_, TARGET)
 
+#if ON_CPU
 // Three channels, each from one sample, with constant steps of 1 or 3 that a CPU can vectorise.
 INLINE void convert_colours(__global const SOURCE *restrict from, const int source_step,
                             __global TARGET *restrict to, const int target_step,
@@ -61,6 +62,8 @@ INLINE void colours_to_grey(__global const uchar *restrict from, __global uchar 
         (int)(source[0] * weights[0] + source[1] * weights[1] + source[2] * weights[2] + 0.5f);
   }
 }
+
+#endif
 
 JOB_KERNEL(convert) {
   TAKE_JOB(Conversion);

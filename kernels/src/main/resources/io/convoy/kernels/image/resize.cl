@@ -18,10 +18,10 @@ typedef struct {
 } Pass;
 
 INLINE int4 load_pixel(__global const uchar *from, const int channels) {
+#if ON_CPU
   // PoCL's conversion goes lane by lane. Other memory always follows a source of three channels.
-  if (ON_CPU && channels > 1) {
-    return as_int4((uint4)UNALIGNED(uint, from) >> (uint4)(0, 8, 16, 24)) & 255;
-  }
+  if (channels > 1) { return as_int4((uint4)UNALIGNED(uint, from) >> (uint4)(0, 8, 16, 24)) & 255; }
+#endif
   return channels == 1   ? (int4)(from[0], 0, 0, 0)
          : channels == 3 ? (int4)(from[0], from[1], from[2], 0)
                          : convert_int4(*(__global const uchar4 *)from);
@@ -68,8 +68,8 @@ INLINE void resize_pixel(__global uint *memory, __global const int *filters, con
   }
 }
 
-// Going down, a line's samples share one filter, so a CPU takes 16 at a time. Returns whether it
-// did.
+#if ON_CPU
+// Going down, a line's samples share one filter, so 16 go at a time. Returns whether they did.
 INLINE bool resize_run(__global uint *memory, __global const int *filters, const Pass *job,
                        const int y, const int x, const int pixels) {
   const int count = pixels * job->channels;
@@ -91,6 +91,7 @@ INLINE bool resize_run(__global uint *memory, __global const int *filters, const
   }
   return true;
 }
+#endif
 
 INLINE void resize_span(__global uint *memory, __global const int *filters, const Pass job,
                         const int group, const int channels) {

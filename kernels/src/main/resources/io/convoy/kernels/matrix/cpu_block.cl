@@ -39,8 +39,16 @@ typedef struct {
 INLINE void open_block(Block *block, const Gather *g, const int first_row, const int end) {
   block->first_row = first_row;
   block->rows = min(BLOCK_M, end - first_row);
+  Window window = window_of(g, first_row);
   for (int i = 0; GATHER && i < BLOCK_M; i++) {
-    block->windows[i] = window_of(g, min(first_row + i, end - 1));
+    block->windows[i] = window;
+    // Only a new line needs divisions. Rows past the end repeat the last.
+    if (i + 1 < block->rows) {
+      window.column_entries += g->kernel_width;
+      if (window.column_entries == g->output_width * g->kernel_width) {
+        window = window_of(g, first_row + i + 1);
+      }
+    }
   }
 }
 

@@ -27,23 +27,49 @@ INLINE void request_line(__global const void *address) {
 #endif
 }
 
+INLINE void multiply_adjacent(const Gather *g, __global const float *sources[TILE_M],
+                              __global const simd *panel, simd sums[TILE_M][REGISTERS]) {
+  KEEP_ROLLED for (long at = 0; at < 4 * g->kernel_width; at += 4) {
+    UNROLL for (int k = 0; k < NARROW_DEPTH; k++, panel += REGISTERS) {
+      FOR_TILE(i, j) { sums[i][j] += sources[i][at + k] * panel[j]; }
+    }
+  }
+}
+
+// The stride, 1 or 2, if the rows are neighbours in a line and none reaches its ends; else 0.
+INLINE int stride_of(const Gather *g, const Window *windows) {
+  const int last = g->kernel_width - 1, across = (TILE_M - 1) * g->kernel_width;
+  if (windows[TILE_M - 1].column_entries != windows[0].column_entries + across) { return 0; }
+  __global const int *columns = g->columns + windows[0].column_entries;
+  const int first = columns[0], reach = columns[across + last] - last - first;
+  if (first < 0 || columns[last] != first + last) { return 0; }
+  return reach == TILE_M - 1 ? 1 : reach == 2 * (TILE_M - 1) ? 2 : 0;
+}
+
 // Finding a tap's pixels would take longer than its few products. So where a line of the kernel
 // lies over adjacent pixels in every row, it is taken in one go. Returns whether it was.
-INLINE bool multiply_line(const Gather *g, const Window *windows, const int ky,
-                          __global const float *input, const int pitch, __global const simd *panel,
+INLINE bool multiply_line(const Gather *g, const Window *windows, const int stride, const int ky,
+                          __global const float *input, __global const simd *panel,
                           simd sums[TILE_M][REGISTERS]) {
   __global const float *sources[TILE_M];
-  bool adjacent = pitch == 4;
+  const int start = pixel_at(g, windows, ky, 0);
+  // With a constant stride, one register addresses every row.
+  UNROLL for (int constant_stride = 1; constant_stride <= 2; constant_stride++) {
+    if (stride == constant_stride && start >= 0) {
+      UNROLL for (int i = 0; i < TILE_M; i++) {
+        sources[i] = input + 4L * start + 4 * i * constant_stride;
+      }
+      multiply_adjacent(g, sources, panel, sums);
+      return true;
+    }
+  }
+  bool adjacent = true;
   UNROLL for (int i = 0; i < TILE_M; i++) {
     const int first = pixel_at(g, &windows[i], ky, 0), last = g->kernel_width - 1;
     adjacent &= first >= 0 & pixel_at(g, &windows[i], ky, last) == first + last;
     sources[i] = input + 4L * first;
   }
-  KEEP_ROLLED for (long at = 0; adjacent && at < 4 * g->kernel_width; at += 4) {
-    UNROLL for (int k = 0; k < NARROW_DEPTH; k++, panel += REGISTERS) {
-      FOR_TILE(i, j) { sums[i][j] += sources[i][at + k] * panel[j]; }
-    }
-  }
+  if (adjacent) { multiply_adjacent(g, sources, panel, sums); }
   return adjacent;
 }
 
@@ -56,8 +82,10 @@ INLINE void multiply_tile(const Gather *g, const Window *windows, __global const
   simd sums[TILE_M][REGISTERS];
   FOR_TILE(i, j) { sums[i][j] = 0.0f; }
   int pending = 0;
+  const bool narrow = NARROW_DEPTH && pitch == 4;
+  const int stride = narrow ? stride_of(g, windows) : 0;
   for (int ky = 0; ky < g->kernel_height; ky++) {
-    if (NARROW_DEPTH && multiply_line(g, windows, ky, input, pitch, panel, sums)) {
+    if (narrow && multiply_line(g, windows, stride, ky, input, panel, sums)) {
       panel += g->kernel_width * NARROW_DEPTH * REGISTERS;
       continue;
     }
