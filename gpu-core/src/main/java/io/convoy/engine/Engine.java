@@ -110,6 +110,7 @@ public final class Engine implements AutoCloseable {
 
   private synchronized void release(PreparedModel model) {
     inUse.remove(model);
+    context.trimPools();
     tidy();
   }
 

@@ -105,10 +105,16 @@ public final class Context implements AutoCloseable {
     return pinnedPool.borrow(bytes);
   }
 
-  /** Has each pool free idle buffers while it holds more than this, lent ones included. */
+  /** What each pool is trimmed to, lent buffers included. */
   public void limitPools(long deviceBytes, long pinnedBytes) {
     devicePool.limitTo(deviceBytes);
     pinnedPool.limitTo(pinnedBytes);
+  }
+
+  /** Frees the idle buffers by which the pools exceed their limits. */
+  public void trimPools() {
+    devicePool.trim();
+    pinnedPool.trim();
   }
 
   /** Frees every idle buffer. */

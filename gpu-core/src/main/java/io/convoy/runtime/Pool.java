@@ -8,7 +8,8 @@ import java.util.Optional;
 import java.util.function.LongFunction;
 
 /**
- * Keeps returned buffers for reuse, and frees the oldest while lent and idle ones exceed a limit.
+ * Keeps returned buffers for reuse. Before it allocates, or when asked to, it frees the oldest
+ * while lent and idle ones exceed a limit.
  */
 final class Pool<T extends Allocation> implements AutoCloseable {
   private static final long SMALLEST = 64 << 10;
@@ -32,8 +33,15 @@ final class Pool<T extends Allocation> implements AutoCloseable {
     return new Lease<>(this, reuse(bytes, 2 * size).orElseGet(() -> allocate(size)));
   }
 
+  /** It stays even beyond the limit: after one huge row comes another, and new pages are slow. */
   synchronized void takeBack(T buffer) {
     idle.addFirst(buffer);
+    if (limit == 0) { // Closed.
+      trim();
+    }
+  }
+
+  synchronized void trim() {
     trimTo(limit);
   }
 

@@ -65,6 +65,19 @@ class ContextTest {
   }
 
   @Test
+  void aBufferBeyondThePoolsLimitIsKeptUntilItIsTrimmedOrInTheWay() {
+    try (Context context = new Context(Devices.device(), cache)) {
+      context.limitPools(1 << 20, 1 << 20);
+      context.borrow(8 << 20).close();
+      assertThat(context.allocatedBytes()).isEqualTo(8 << 20);
+      context.borrow(2 << 20).close();
+      assertThat(context.allocatedBytes()).isEqualTo(2 << 20);
+      context.trimPools();
+      assertThat(context.allocatedBytes()).isZero();
+    }
+  }
+
+  @Test
   void devicesAreChosenByKindPositionOrName() {
     Device first = OpenCl.devices().get(0);
     assertThat(Device.choose("auto")).isSameAs(first);
