@@ -40,6 +40,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The life of an operator, and what its epilogue does. */
 class ConvolutionTest {
+  private static final Reference LAYER = Reference.square(6, 20, 3, 1, 1);
+  private static final TensorType INPUT = TensorType.floats(6, 9, 7);
+
+  private final Random random = new Random(5);
+
   /** On a CPU, whole tiles of such layers take a shortcut through a line of the image. */
   @Test
   void longLinesOfFewChannelsAgreeAtEveryStride() {
@@ -53,11 +58,6 @@ class ConvolutionTest {
       }
     }
   }
-
-  private static final Reference LAYER = Reference.square(6, 20, 3, 1, 1);
-  private static final TensorType INPUT = TensorType.floats(6, 9, 7);
-
-  private final Random random = new Random(5);
 
   @ParameterizedTest
   @EnumSource(names = {"INDIRECT", "GEMM", "WINOGRAD"})

@@ -14,6 +14,9 @@ public record EpilogueKind(
     Formula formula,
     boolean residual,
     boolean ragged) {
+  private static final Set<Elementwise> CHEAP =
+      Set.of(Elementwise.ADD, Elementwise.MULTIPLY, Elementwise.CLIP, Elementwise.SIGMOID);
+
   /** How an integer sum is brought to the output's scale. */
   public enum Requantization {
     NONE,
@@ -23,11 +26,9 @@ public record EpilogueKind(
 
   /** A residual, clips and gates, such as SiLU: what a CPU computes in a few instructions. */
   boolean isCheap() {
-    Set<Elementwise> cheap =
-        Set.of(Elementwise.ADD, Elementwise.MULTIPLY, Elementwise.CLIP, Elementwise.SIGMOID);
     return !isInteger()
         && activation == ActivationFunction.CLIP
-        && formula.steps().stream().map(Formula.Step::function).allMatch(cheap::contains);
+        && formula.steps().stream().map(Formula.Step::function).allMatch(CHEAP::contains);
   }
 
   public boolean isInteger() {

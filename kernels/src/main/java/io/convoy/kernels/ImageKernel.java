@@ -72,7 +72,6 @@ public enum ImageKernel {
   public KernelSource source(Target target) {
     return KernelSource.of(file, new Access(target, 4, Storage.FP32, Storage.FP32))
         .with("ITEMS", items(target))
-        .with("WIDTH", target.isCpu() ? 16 : 1)
         .with("MAX_SIDE", MAX_FILTER_SIDE)
         .with("RUN_BITS", 8 * RUN_BYTES)
         .with("LEAD_RUNS", LEAD_RUNS)

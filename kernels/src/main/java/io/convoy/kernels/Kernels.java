@@ -69,8 +69,7 @@ public final class Kernels {
         .with("STRIDE_X", x.stride())
         .with("PATCH_HEIGHT", patch.height())
         .with("PATCH_WIDTH", patch.width())
-        .with("ITEMS", patch.items())
-        .with("ALL_CHANNELS", access.target().isCpu());
+        .with("ITEMS", patch.items());
   }
 
   /**

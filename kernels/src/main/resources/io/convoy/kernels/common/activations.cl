@@ -30,7 +30,7 @@ INLINE floatv activation_softplus(const floatv x, const float a, const float b) 
   return fmax(x, 0.0f) + log1p(exp(-fabs(x)));
 }
 
-// e^x within 2e-7, but for tiny results, which vanish beside the sigmoid's 1. PoCL's is far slower.
+// e^x, but for tiny results, which vanish beside the sigmoid's 1. PoCL's own is far slower.
 INLINE floatv sigmoid_exp(const floatv x) {
 #if ON_CPU
   // x = n ln 2 + r. Adding 1.5 * 2^23 rounds n into the low bits, and 127 makes it an exponent.

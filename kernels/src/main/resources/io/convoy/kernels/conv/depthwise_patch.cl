@@ -3,7 +3,6 @@
 //
 // KERNEL_HEIGHT, KERNEL_WIDTH, STRIDE_Y, STRIDE_X
 // PATCH_HEIGHT, PATCH_WIDTH    output pixels in a patch
-// ALL_CHANNELS                 a work-item goes through many channels of its patch, as suits a CPU
 
 #define SWEEP_PARAMETERS \
   const int sweep_height, const int sweep_width, const int result_height, const int result_width, \
@@ -49,7 +48,7 @@ INLINE Patch patch_at(const Sweep *s, __global const input_t *input, const int p
 INLINE void convolve_patch(const Patch *p, __global const float *restrict weights, const int depth,
                            const Epilogue *e, const int channel, const bool whole) {
   floatv taps[KERNEL_HEIGHT * KERNEL_WIDTH];
-  UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH && !ALL_CHANNELS; t++) {
+  UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH && !ON_CPU; t++) {
     taps[t] = load_floats(weights + t * depth + channel);
   }
   floatv sums[PATCH_HEIGHT][PATCH_WIDTH];
@@ -60,9 +59,7 @@ INLINE void convolve_patch(const Patch *p, __global const float *restrict weight
   UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
     // A CPU has registers for only the taps that are in use.
     UNROLL for (int t = y * KERNEL_WIDTH; t < (y + 1) * KERNEL_WIDTH; t++) {
-      if (ALL_CHANNELS && y < KERNEL_HEIGHT) {
-        taps[t] = load_floats(weights + t * depth + channel);
-      }
+      if (ON_CPU && y < KERNEL_HEIGHT) { taps[t] = load_floats(weights + t * depth + channel); }
     }
     UNROLL for (int x = 0; x < SPAN_WIDTH; x++) {
       const bool inside =

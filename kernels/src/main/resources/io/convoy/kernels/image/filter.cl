@@ -5,11 +5,11 @@
 // rows. A term's vertical pass fills local memory, and its horizontal pass reads that.
 //
 // SOURCE, TARGET    uchar or float
-// WIDTH             samples in a vector: 1 on a GPU, 16 on a CPU
 // MAX_SIDE          the longest side of a filter
 #include "image/jobs.cl"
 
-#if WIDTH == 1
+#if !ON_CPU
+#define WIDTH 1
 typedef float samples;
 #define load_samples(from) ((float)*(from))
 #define store_samples(value, to) (*(to) = (value))
@@ -17,6 +17,7 @@ typedef float samples;
 #define to_uchar convert_uchar_sat_rte
 #define synchronize() barrier(CLK_LOCAL_MEM_FENCE)
 #else
+#define WIDTH 16
 typedef float16 samples;
 #define load_samples(from) convert_float16(vload16(0, from))
 #define store_samples(value, to) vstore16(value, 0, to)
@@ -29,7 +30,7 @@ typedef float16 samples;
 #define to_target JOIN(to_, TARGET)
 
 // A CPU needs several independent sums to keep its multipliers busy.
-#define BLOCK (WIDTH == 1 ? 1 : 4)
+#define BLOCK (ON_CPU ? 4 : 1)
 #define FOR_BLOCK(b) UNROLL for (int b = 0; b < BLOCK; b++)
 
 #define VECTORS (SPAN / WIDTH / ITEMS)
@@ -88,7 +89,7 @@ INLINE float sum_down(const Column *column, const int sample) {
 INLINE void pass_down(const Filtering *job, const Column *column, const int first, const int count,
                       __local float *staged) {
   const int length = job->width * job->channels;
-#if WIDTH == 1
+#if !ON_CPU
   for (int at = get_local_id(0); at < count; at += ITEMS) {
     const int sample = first + at;
     staged[at] =
