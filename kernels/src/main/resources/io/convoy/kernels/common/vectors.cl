@@ -21,6 +21,10 @@
 #define REGION(name) __global char *restrict name##_buffer, const ulong name##_offset
 #define START_OF(name, type) ((__global type *)(name##_buffer + name##_offset))
 
+// For CPUs: a value at any address. PoCL's vload and vstore can end up moving single lanes.
+#define UNALIGNED(type, address) \
+  (((__global struct __attribute__((packed)) { type value; } *)(address))->value)
+
 #if INPUT_HALF
 typedef ushort input_t;
 #else

@@ -18,8 +18,8 @@ typedef struct {
 
 #define BOTH_BYTES (sizeof(SOURCE) + sizeof(TARGET) == 2)
 
-// NaN becomes 0 in an image.
-#define to_uchar(x) (uchar)(int) rint((x) > 0.0f ? (x) < 255.0f ? (x) : 255.0f : 0.0f)
+// NaN becomes 0 in an image. Adding 2^23 rounds into the low bits, and unlike rint it vectorises.
+#define to_uchar(x) (uchar) as_int(((x) > 0.0f ? (x) < 255.0f ? (x) : 255.0f : 0.0f) + 0x1p23f)
 #define to_float
 #define to_target JOIN(to_, TARGET)
 

@@ -12,10 +12,6 @@
 
 #define AT(type, offset) ((__global type *)(memory + (offset)))
 
-// For CPUs: a value at any address. PoCL's vload and vstore can end up moving single lanes.
-#define UNALIGNED(type, address) \
-  (((__global struct __attribute__((packed)) { type value; } *)(address))->value)
-
 // Declares `job`, a copy of this work-group's description, and `group`, its number in that job.
 #define TAKE_JOB(type) \
   const int2 entry = find_entry(tables + list_at, list_length); \

@@ -14,9 +14,31 @@
 
 #if !PLANAR
 
-#define FOR_RUN(pixel) \
-  KEEP_ROLLED for (long pixel = get_global_id(0) * RUN, end = min(pixel + RUN, (long)pixels); \
-                   pixel < end; pixel++)
+#define RUN_START ((long)get_global_id(0) * RUN)
+#define FOR_RUN(pixel, first) \
+  KEEP_ROLLED for (long pixel = (first), end = min(RUN_START + RUN, (long)pixels); pixel < end; \
+                   pixel++)
+
+// Between planes and pixels a CPU moves squares of LANES pixels by LANES channels.
+#define FOR_SQUARES(pixel) \
+  KEEP_ROLLED for (; ON_CPU && pixel_stride == 1 && \
+                     pixel + LANES <= min(RUN_START + RUN, (long)pixels); \
+                   pixel += LANES)
+
+typedef JOIN(PLAIN, LANES) plainv;
+#define to_plainv JOIN(JOIN(convert_, PLAIN), LANES)
+
+// Each round moves one bit of an element's column into its row.
+INLINE void transpose(floatv square[LANES]) {
+  UNROLL for (int bit = 1; bit < LANES; bit *= 2) {
+    floatv dealt[LANES];
+    UNROLL for (int i = 0; i < LANES / 2; i++) {
+      dealt[i] = (floatv)(square[2 * i].even, square[2 * i + 1].even);
+      dealt[i + LANES / 2] = (floatv)(square[2 * i].odd, square[2 * i + 1].odd);
+    }
+    UNROLL for (int i = 0; i < LANES; i++) { square[i] = dealt[i]; }
+  }
+}
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
@@ -30,7 +52,17 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
   for (int channel = first; channel < min(first + SPAN, pitch); channel += LANES) {
     __global const PLAIN *from = START_OF(plain, PLAIN) + start;
     __global output_t *to = START_OF(output, output_t) + (long)row * pixels * pitch + channel;
-    FOR_RUN(pixel) {
+    long done = RUN_START;
+    FOR_SQUARES(done) {
+      floatv square[LANES];
+      UNROLL for (int i = 0; i < LANES; i++) {
+        __global const PLAIN *line = from + done + (long)(channel + i) * channel_stride;
+        square[i] = channel + i < channels ? to_floatv(UNALIGNED(plainv, line)) - zero_point : 0.0f;
+      }
+      transpose(square);
+      UNROLL for (int i = 0; i < LANES; i++) { store_output(square[i], to + (done + i) * pitch); }
+    }
+    FOR_RUN(pixel, done) {
       float lanes[LANES];
       UNROLL for (int i = 0; i < LANES; i++) {
         lanes[i] =
@@ -48,7 +80,21 @@ __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input
   for (int channel = first; channel < min(first + SPAN, channels); channel += LANES) {
     __global const input_t *from = START_OF(input, input_t) + (long)row * pixels * pitch + channel;
     __global PLAIN *to = START_OF(plain, PLAIN) + (long)row * pixels * channels;
-    FOR_RUN(pixel) {
+    long done = RUN_START;
+    FOR_SQUARES(done) {
+      floatv square[LANES];
+      UNROLL for (int i = 0; i < LANES; i++) {
+        square[i] = load_input(from + (done + i) * pitch) + zero_point;
+      }
+      transpose(square);
+      UNROLL for (int i = 0; i < LANES; i++) {
+        if (channel + i < channels) {
+          UNALIGNED(plainv, to + done + (long)(channel + i) * channel_stride) =
+              to_plainv(square[i]);
+        }
+      }
+    }
+    FOR_RUN(pixel, done) {
       float lanes[LANES];
       vstorev(load_input(from + pixel * pitch) + zero_point, 0, lanes);
       UNROLL for (int i = 0; i < LANES; i++) {
