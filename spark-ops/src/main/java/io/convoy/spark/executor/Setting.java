@@ -2,9 +2,10 @@ package io.convoy.spark.executor;
 
 import static io.convoy.tensor.Checks.require;
 
+import io.convoy.options.Options;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.apache.spark.SparkConf;
@@ -101,14 +102,14 @@ public enum Setting {
                     "a size of 1m or more"));
   }
 
+  private enum Kernels {
+    AUTO,
+    PORTABLE
+  }
+
   static boolean portableIn(SparkConf conf) {
-    String kernels = KERNELS.in(conf).strip().toLowerCase(Locale.ROOT);
-    require(
-        List.of("auto", "portable").contains(kernels),
-        "Invalid %s '%s': expected auto or portable",
-        KERNELS.key,
-        kernels);
-    return kernels.equals("portable");
+    return Options.of(Map.of(KERNELS.key, KERNELS.in(conf))).choice(KERNELS.key, Kernels.AUTO)
+        == Kernels.PORTABLE;
   }
 
   long parse(String text, ToLongFunction<String> parser, long least, long most, String expected) {

@@ -55,7 +55,7 @@ class SettingTest {
     assertThat(Setting.portableIn(conf)).isFalse();
     assertThat(Setting.portableIn(conf.set(Settings.KERNELS, "Portable "))).isTrue();
     assertThatThrownBy(() -> Setting.portableIn(conf.set(Settings.KERNELS, "cuda")))
-        .hasMessage("Invalid spark.convoy.kernels 'cuda': expected auto or portable");
+        .hasMessage("Invalid spark.convoy.kernels 'cuda': expected one of auto, portable");
   }
 
   @Test
