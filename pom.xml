@@ -77,7 +77,7 @@
       <dependency>
         <groupId>com.microsoft.onnxruntime</groupId>
         <artifactId>onnxruntime</artifactId>
-        <version>1.24.1</version>
+        <version>1.30.0</version>
         <scope>test</scope>
       </dependency>
       <!-- Left to itself, Maven picks versions of these that are too old for some Sparks. -->
