@@ -34,6 +34,8 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
   public boolean serves(ConvProblem problem, Target target) {
     return problem.allows(algorithm)
         && tile.runsOn(target)
+        && (!(tile instanceof Tile.TensorCore tensor && tensor.halo())
+            || (algorithm == Algorithm.INDIRECT && Indirect.fitsHalo(problem, tensor)))
         && switch (algorithm) {
           case WINOGRAD -> WinogradTiling.of(problem, target, winogradTile).exists();
           case DEPTHWISE ->

@@ -1,9 +1,11 @@
 package io.convoy.ops;
 
+import io.convoy.kernels.Operands;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.Queue;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Indirect convolution: one product that gathers its left operand straight from the input. */
@@ -31,6 +33,23 @@ final class Indirect implements ProductMethod {
                 problem, target, problem.output(target).storage(), epilogue.kind(target)),
             !problem.isPointwise());
     table = problem.isPointwise() ? null : new AddressTable(queue, problem);
+  }
+
+  /** Whether the problem is of the kind that {@code halo.cl} serves, and narrow enough. */
+  static boolean fitsHalo(ConvProblem problem, Tile.TensorCore tile) {
+    long halo = (long) problem.y().padBefore() * problem.width() + problem.x().padBefore();
+    return problem.arithmetic() == Arithmetic.FP16
+        && !problem.window().transposed()
+        && !problem.isPointwise()
+        && Stream.of(problem.y(), problem.x())
+            .allMatch(
+                axis ->
+                    axis.stride() == 1
+                        && axis.dilation() == 1
+                        && axis.kernel() == 2 * axis.padBefore() + 1
+                        && axis.input() == axis.output())
+        && Sets.of(problem.channels(), tile).depth(Target.HOPPER) % Operands.FP16.stepLength() == 0
+        && tile.m() + 2 * halo <= tile.pixelCapacity();
   }
 
   @Override

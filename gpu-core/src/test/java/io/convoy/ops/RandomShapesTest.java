@@ -29,6 +29,12 @@ class RandomShapesTest {
     {3, 3}, {5, 5}, {1, 3}, {3, 1}, {1, 5}, {5, 1}, {1, 7}, {7, 1}
   };
 
+  // Kernel, image, then channels. Lines run from shorter than a window to too long for a halo.
+  private static final int[][] CENTRED = {
+    {3, 3, 7, 7, 192}, {3, 3, 1, 1, 128}, {3, 3, 5, 61, 128}, {3, 3, 3, 150, 64},
+    {5, 5, 9, 2, 64}, {1, 7, 11, 13, 128}, {3, 1, 17, 8, 64}, {3, 3, 2, 500, 64}
+  };
+
   @TestFactory
   Stream<DynamicTest> anyConvolution() {
     return cases(0, 60, RandomShapesTest::anyCase, Devices.targets(), ConvCase.EACH_ALGORITHM);
@@ -56,6 +62,7 @@ class RandomShapesTest {
     return Stream.of(
             cases(1000, 24, RandomShapesTest::anyCase, targets, Candidates::of),
             cases(0, 1, RandomShapesTest::winogradCase, targets, Candidates::of),
+            cases(0, CENTRED.length, RandomShapesTest::centredCase, targets, Candidates::of),
             cases(0, 2, RandomShapesTest::depthwiseCase, targets, Candidates::of))
         .flatMap(tests -> tests);
   }
@@ -134,6 +141,24 @@ class RandomShapesTest {
             random.ints(4, 0, 5).toArray(),
             false);
     return new ConvCase(reference, 3, 7 + random.nextInt(8), 7 + random.nextInt(8), seed);
+  }
+
+  /** What {@code halo.cl} serves: whole slices of channels, and an output as large as the input. */
+  private static ConvCase centredCase(int seed) {
+    int[] size = CENTRED[seed];
+    int[] ones = {1, 1};
+    int groups = seed % 3 == 2 ? 2 : 1;
+    Reference reference =
+        new Reference(
+            groups * size[4],
+            groups * (seed % 2 == 0 ? 136 : 72),
+            groups,
+            new int[] {size[0], size[1]},
+            ones,
+            ones,
+            new int[] {size[0] / 2, size[1] / 2, size[0] / 2, size[1] / 2},
+            false);
+    return new ConvCase(reference, 3, size[2], size[3], seed);
   }
 
   private static ConvCase depthwiseCase(int seed) {

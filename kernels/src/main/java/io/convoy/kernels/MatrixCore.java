@@ -67,11 +67,16 @@ public record MatrixCore(
           .with("PARTIAL_SUMS", partialSums);
     }
     Tile.TensorCore tensor = (Tile.TensorCore) tile;
-    return KernelSource.of("matrix/tensor_cores.cl", access)
+    KernelSource source =
+        tensor.halo()
+            ? KernelSource.of("matrix/halo.cl", access)
+                .with("PIXEL_CAPACITY", tensor.pixelCapacity())
+            : KernelSource.of("matrix/tensor_cores.cl", access)
+                .with("COPY_BYTES", narrowDepth > 0 && operands == Operands.FP16 ? 8 : 16);
+    return source
         .with("OPERANDS", "OPERANDS_" + operands)
         .with("WARPS", tensor.warps())
         .with("STAGES", tensor.stages())
-        .with("COPY_BYTES", narrowDepth > 0 && operands == Operands.FP16 ? 8 : 16)
         .with("HOPPER", access.target() == Target.HOPPER)
         .with("PARTIAL_SUMS", partialSums)
         .limitedTo(tensor.registerLimit());

@@ -25,13 +25,14 @@ public sealed interface Tile {
     return switch (form.group(1) + "/" + n.length) {
       case "cpu/3" -> new Cpu(n[0], n[1], n[2]);
       case "portable/4" -> new Portable(n[0], n[1], n[2], n[3]);
-      case "tensor/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4]);
+      case "tensor/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4], false);
+      case "halo/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4], true);
       case "patch/4" -> new Patch(n[0], n[1], n[2], n[3]);
       case "plane/3" -> new Plane(n[0], n[1], n[2]);
       default ->
           throw invalid(
               text,
-              "expected cpu or plane with 3 numbers, portable or patch with 4, or tensor with 5");
+              "expected cpu or plane with 3 numbers, portable or patch with 4, or tensor or halo with 5");
     };
   }
 
@@ -93,8 +94,15 @@ public sealed interface Tile {
     }
   }
 
-  /** For {@code tensor_cores.cl}; {@code groups} is how many work-groups should share an SM. */
-  record TensorCore(int m, int n, int warps, int stages, int groups) implements Matrix {
+  /**
+   * For {@code tensor_cores.cl}, or with {@code halo} for {@code halo.cl}.
+   *
+   * @param groups how many work-groups should share an SM
+   */
+  record TensorCore(int m, int n, int warps, int stages, int groups, boolean halo)
+      implements Matrix {
+    private static final int ROW_BYTES = 128;
+
     public TensorCore {
       check(
           List.of(4, 8, 16).contains(warps)
@@ -104,8 +112,14 @@ public sealed interface Tile {
               && stages >= 2
               && groups >= 1
               && groups * warps <= 32,
-          describe("tensor", m, n, warps, stages, groups),
+          describe(halo ? "halo" : "tensor", m, n, warps, stages, groups),
           "expected 4, 8 or 16 warps of 16 or 32 rows, 32 to 256 columns and at least 2 stages");
+    }
+
+    /** The input pixels that {@code halo.cl} can hold beside its weights. */
+    public int pixelCapacity() {
+      // An SM has 228 KB. Each group loses 1 KB to the driver, and 1 KB covers its odds and ends.
+      return (228 / groups - 2) * 1024 / ROW_BYTES - stages * n;
     }
 
     int registerLimit() {
@@ -114,14 +128,17 @@ public sealed interface Tile {
 
     @Override
     public String text() {
-      return describe("tensor", m, n, warps, stages, groups);
+      return describe(halo ? "halo" : "tensor", m, n, warps, stages, groups);
     }
 
     @Override
     public boolean runsOn(Target target) {
+      if (halo) {
+        return target == Target.HOPPER;
+      }
       // Only sm_90a lets a static local array exceed 48 KB.
       int kilobytes = target == Target.HOPPER ? 226 : 48;
-      return target.hasTensorCores() && stages * (m + n) * 128 <= kilobytes * 1024;
+      return target.hasTensorCores() && stages * (m + n) * ROW_BYTES <= kilobytes * 1024;
     }
   }
 

@@ -114,3 +114,7 @@ INLINE void await_products(Sums sums) {
   asm volatile(SM90A "wgmma.wait_group.sync.aligned 0;\n" ::: "memory");
   pin(sums);
 }
+
+INLINE void await_all_but_last_products(void) {
+  asm volatile(SM90A "wgmma.wait_group.sync.aligned 1;\n" ::: "memory");
+}

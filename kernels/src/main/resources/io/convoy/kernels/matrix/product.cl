@@ -1,4 +1,4 @@
-// The matrix core's contract, which its three inner loops implement as the kernel `multiply`.
+// The matrix core's contract, which its inner loops implement as the kernel `multiply`.
 //
 // For each of `sets` independent products, output[m][set * columns + n] is the epilogue of the sum
 // over k of gathered[m][k] * weights[set][k][n], where the set reads input channels from

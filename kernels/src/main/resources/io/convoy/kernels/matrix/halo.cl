@@ -1,0 +1,137 @@
+// The matrix core for fp16 on sm_90, where the window is centred on each pixel of the input.
+//
+// Rows of a tile are then adjacent input pixels, and its taps read only those and a halo on either
+// side. So 64 channels of them are fetched once for all taps, which tensor_cores.cl would each
+// fetch anew, and only the weights stream through STAGES stages.
+//
+// PIXEL_CAPACITY    the pixels that fit in local memory. With room for two slices of channels, the
+//                   next is fetched ahead
+
+#include "matrix/warp_tile.cl"
+
+#define SLICE_CHANNELS (STEP_BYTES / sizeof(input_t))
+
+typedef struct {
+  __global const char *panel;
+  uint stages, barriers;
+  int step, steps, slices, steps_left;
+} WeightStream;
+
+// The weights were packed tap by tap, and are used slice by slice.
+INLINE void request_next_weights(WeightStream *stream, const uint stage) {
+  if (stream->steps_left-- > 0) {
+    request_weights(stream->stages + stage * WEIGHT_STAGE_BYTES,
+                    offset_by(stream->panel, stream->step, WEIGHT_STAGE_BYTES),
+                    stream->barriers + stage * 8);
+    stream->step += stream->slices;
+    stream->step -= stream->step >= stream->steps ? stream->steps - 1 : 0;
+  }
+}
+
+// Pixels beyond the ends of the batch lie under no tap, so any value serves.
+INLINE void request_slice(const uint to, __global const input_t *from, const int pitch,
+                          const int first, const int count, const int rows) {
+  const uint item = get_local_id(0), byte = item % CHUNKS * CHUNK_BYTES;
+  uint address = to + swizzled(item / CHUNKS, byte);
+  KEEP_ROLLED for (int i = item / CHUNKS; i < count; i += ITEMS / CHUNKS) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address),
+                 "l"((ulong)offset_by((__global const char *)from + byte,
+                                      clamp(first + i, 0, rows - 1), pitch * sizeof(input_t)))
+                 : "memory");
+    address += ITEMS * CHUNK_BYTES;
+  }
+}
+
+// Returns once the half step before this one is done, so that the tensor cores never run dry.
+INLINE void multiply_half_step(Sums sums, const uint addresses[SLABS], const uint weights,
+                               const int first) {
+  uint4 fragments[2][SLABS];
+  UNROLL for (int k = 0; k < 2; k++) {
+    UNROLL for (int slab = 0; slab < SLABS; slab++) {
+      fragments[k][slab] = load_matrices(addresses[slab] ^ (first + k) * 2 * CHUNK_BYTES);
+    }
+  }
+  begin_products(sums);
+  UNROLL for (int k = 0; k < 2; k++) {
+    add_products(sums, fragments[k], weights + (first + k) * 2 * MATRIX_BYTES, false);
+  }
+  commit_products();
+  await_all_but_last_products();
+}
+
+__kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
+  __local uint memory[(STAGES * (WEIGHT_STAGE_BYTES + 8) + (1 + PIXEL_CAPACITY) * STEP_BYTES) / 4]
+      __attribute__((aligned(128)));
+  skip_first_build();
+  const uint item = get_local_id(0), set = get_group_id(1), tile = get_group_id(0);
+  const int p = tile % (uint)panels, first_row = tile / (uint)panels * TILE_M;
+
+  // Taps in the padding read this row.
+  const uint zeros = (uint)(ulong)memory;
+  memory[item % (STEP_BYTES / 4)] = 0;
+
+  WeightStream stream = {
+      .panel = weights + HEADER_BYTES + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES,
+      .stages = zeros + (1 + PIXEL_CAPACITY) * STEP_BYTES,
+      .steps = steps,
+      .slices = depth / SLICE_CHANNELS,
+      .steps_left = steps};
+  stream.barriers = stream.stages + STAGES * WEIGHT_STAGE_BYTES;
+  open_weight_stages(stream.barriers);
+  UNROLL for (int stage = 0; stage < STAGES - 1; stage++) { request_next_weights(&stream, stage); }
+
+  const int halo = kernel_height / 2 * output_width + kernel_width / 2, count = TILE_M + 2 * halo;
+  const bool ahead = 2 * count <= PIXEL_CAPACITY;
+  const int own_row = item / 32 * SLABS * 16 + item % 16;
+  int top[SLABS], left[SLABS];
+  UNROLL for (int slab = 0; slab < SLABS; slab++) {
+    const uint within = (first_row + own_row + slab * 16) % (uint)input_pixels;
+    top[slab] = within / (uint)output_width - kernel_height / 2;
+    left[slab] = within % (uint)output_width - kernel_width / 2;
+  }
+
+  Sums sums;
+  FOR_SUMS(slab, i) { sums[slab][i] = 0.0f; }
+  uint stage = 0, free_stage = STAGES - 1, parity = 0;
+  KEEP_ROLLED for (int slice = 0; slice < stream.slices; slice++) {
+    __global const input_t *from = START_OF(input, input_t) + set * depth + slice * SLICE_CHANNELS;
+    const uint pixels = zeros + (1 + (ahead ? slice % 2 * count : 0)) * STEP_BYTES;
+    if (slice == 0 || !ahead) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      request_slice(pixels, from, input_pitch, first_row - halo, count, rows);
+    }
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    barrier(CLK_LOCAL_MEM_FENCE); // This slice has arrived, and all warps are done with the last.
+    if (ahead && slice + 1 < stream.slices) {
+      request_slice(zeros + (1 + (slice + 1) % 2 * count) * STEP_BYTES, from + SLICE_CHANNELS,
+                    input_pitch, first_row - halo, count, rows);
+    }
+
+    int ky = 0, kx = 0;
+    KEEP_ROLLED while (ky < kernel_height) {
+      uint addresses[SLABS];
+      UNROLL for (int slab = 0; slab < SLABS; slab++) {
+        const uint row = own_row + slab * 16 + ky * output_width + kx;
+        const uint offset = swizzled(row, item % 32 / 16 * CHUNK_BYTES);
+        const bool inside = (uint)(top[slab] + ky) < (uint)output_height &&
+                            (uint)(left[slab] + kx) < (uint)output_width;
+        addresses[slab] = inside ? pixels + offset : zeros + offset % STEP_BYTES;
+      }
+      await_weights(stream.barriers + stage * 8, parity);
+      multiply_half_step(sums, addresses, stream.stages + stage * WEIGHT_STAGE_BYTES, 0);
+      barrier(CLK_LOCAL_MEM_FENCE); // All warps are done with the last step's weights.
+      request_next_weights(&stream, free_stage);
+      multiply_half_step(sums, addresses, stream.stages + stage * WEIGHT_STAGE_BYTES, 2);
+
+      free_stage = stage;
+      stage = stage == STAGES - 1 ? 0 : stage + 1;
+      parity ^= stage == 0;
+      kx = kx + 1 == kernel_width ? 0 : kx + 1;
+      ky += kx == 0;
+    }
+    await_products(sums);
+  }
+
+  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
+  store_tile(&epilogue, sums, first_row, rows, set * columns + p * TILE_N, columns - p * TILE_N);
+}
