@@ -48,7 +48,7 @@ final class Indirect implements ProductMethod {
                         && axis.dilation() == 1
                         && axis.kernel() == 2 * axis.padBefore() + 1
                         && axis.input() == axis.output())
-        && Sets.of(problem.channels(), tile).depth(Target.HOPPER) % Operands.FP16.stepLength() == 0
+        && Sets.of(problem.channels(), tile).inputs() % Operands.FP16.stepLength() == 0
         && tile.m() + 2 * halo <= tile.pixelCapacity();
   }
 
