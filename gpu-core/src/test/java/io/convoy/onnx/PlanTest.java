@@ -102,6 +102,17 @@ class PlanTest {
     assertThat(Collections.frequency(steps(y, kept), "conv")).isEqualTo(8);
   }
 
+  /** Shapes of ResNet-18, which the H100's table gives to the halo kernel. */
+  @ParameterizedTest
+  @CsvSource({"64, 56", "256, 14"})
+  void aWideBlockAddsItsResidual(int channels, int side) throws Exception {
+    String x = onnx.convNorm(onnx.input("x", 1, 8, side, side), 8, channels, 1, 1);
+    String inner = onnx.node("Relu", onnx.convNorm(x, channels, channels, 3, 1));
+    String sum = onnx.node("Add", onnx.convNorm(inner, channels, channels, 3, 1), x);
+    assertThat(steps(onnx.node("Relu", sum)))
+        .containsExactly("import", "conv", "conv", "conv", "export");
+  }
+
   @Test
   void paddingNormResidualAndActivationAllJoinTheConvolution() throws Exception {
     String padded =

@@ -1,18 +1,26 @@
 // Activations of a vector, each with two parameters a and b. NaN passes through all of them.
 
-// Serves identity and every ReLU with constant bounds, so that they share one program.
-INLINE floatv activation_clip(const floatv x, const float low, const float high) {
+INLINE floatv clip(const floatv x, const floatv low, const floatv high) {
 #if NVIDIA_PTX
-  float lanes[LANES];
+  float lanes[LANES], lows[LANES], highs[LANES];
   vstorev(x, 0, lanes);
+  vstorev(low, 0, lows);
+  vstorev(high, 0, highs);
   UNROLL for (int i = 0; i < LANES; i++) {
-    asm("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;" : "+f"(lanes[i]) : "f"(low), "f"(high));
+    asm("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;"
+        : "+f"(lanes[i])
+        : "f"(lows[i]), "f"(highs[i]));
   }
   return vloadv(0, lanes);
 #else
-  const floatv raised = low > x ? (floatv)low : x;
-  return high < raised ? (floatv)high : raised;
+  const floatv raised = low > x ? low : x;
+  return high < raised ? high : raised;
 #endif
+}
+
+// Serves identity and every ReLU with constant bounds, so that they share one program.
+INLINE floatv activation_clip(const floatv x, const float low, const float high) {
+  return clip(x, low, high);
 }
 
 INLINE floatv activation_linear(const floatv x, const float a, const float b) { return a * x + b; }

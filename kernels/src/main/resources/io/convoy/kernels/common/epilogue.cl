@@ -83,30 +83,44 @@ INLINE floatv requantize(const Epilogue *e, const totalv total, const int channe
 #endif
 }
 
-INLINE floatv residual_at(const Epilogue *e, const int pixel, const int channel) {
-#if RESIDUAL
-  __global const char *from =
-      offset_by(e->residual + channel, pixel, e->residual_pitch * sizeof(output_t));
-  return OUTPUT_HALF ? widen(*(__global const halfv_bits *)from) : *(__global const floatv *)from;
+// LANES channels of the residual, as they are stored.
+#if OUTPUT_HALF
+typedef halfv_bits Residual;
+#define widen_residual widen
 #else
-  return 0.0f;
+typedef floatv Residual;
+#define widen_residual
 #endif
+
+INLINE
+__global const Residual *residual_address(const Epilogue *e, const int pixel, const int channel) {
+  return (__global const Residual *)offset_by(e->residual + channel, pixel,
+                                              e->residual_pitch * sizeof(output_t));
 }
 
-// Stores LANES channels of one pixel. `total` includes the bias.
-INLINE void finish_with(const Epilogue *e, const totalv total, const floatv residual,
-                        const int pixel, const int channel) {
+INLINE Residual residual_at(const Epilogue *e, const int pixel, const int channel) {
+  return RESIDUAL ? *residual_address(e, pixel, channel) : (Residual)0;
+}
+
+// The result for LANES channels of one pixel. `total` includes the bias.
+INLINE floatv result_of(const Epilogue *e, const totalv total, const Residual residual,
+                        const int channel) {
   floatv value = ACTIVATION(requantize(e, total, channel), e->a, e->b);
 #ifdef FORMULA
-  value = formula((__global const float *)e->scaling, value, residual, 0.0f, 0.0f, 0.0f, 0.0f);
+  value = formula((__global const float *)e->scaling, value, widen_residual(residual), 0.0f, 0.0f,
+                  0.0f, 0.0f);
 #endif
   if (RAGGED && channel + LANES > e->channels) {
     value = zero_padding_lanes(value, channel, e->channels);
   }
-  store_output(value, (__global output_t *)offset_by(e->output + channel, pixel,
-                                                     e->pitch * sizeof(output_t)));
+  return value;
+}
+
+INLINE __global output_t *output_address(const Epilogue *e, const int pixel, const int channel) {
+  return (__global output_t *)offset_by(e->output + channel, pixel, e->pitch * sizeof(output_t));
 }
 
 INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const int channel) {
-  finish_with(e, total, residual_at(e, pixel, channel), pixel, channel);
+  store_output(result_of(e, total, residual_at(e, pixel, channel), channel),
+               output_address(e, pixel, channel));
 }

@@ -36,8 +36,7 @@ BINARY(less, TRUTH(x < y))
 // clang-format on
 
 INLINE floatv formula_clip(const floatv x, const floatv low, const floatv high) {
-  const floatv raised = low > x ? low : x;
-  return high < raised ? high : raised;
+  return clip(x, low, high);
 }
 
 INLINE floatv formula_where(const floatv condition, const floatv x, const floatv y) {

@@ -92,14 +92,18 @@ INLINE uint narrow_or_nan(const float2 pair) {
   return bits;
 }
 
+INLINE halfv_bits narrow(const floatv v) {
+#if LANES == 4
+  return (uint2)(narrow_or_nan(v.s01), narrow_or_nan(v.s23));
+#else
+  return (uint4)(narrow_or_nan(v.s01), narrow_or_nan(v.s23), narrow_or_nan(v.s45),
+                 narrow_or_nan(v.s67));
+#endif
+}
+
 // NVIDIA's vload_half and vstore_half move one lane at a time.
 INLINE void store_halves(const floatv v, __global ushort *to) {
-#if LANES == 4
-  *(__global uint2 *)to = (uint2)(narrow_or_nan(v.s01), narrow_or_nan(v.s23));
-#else
-  *(__global uint4 *)to = (uint4)(narrow_or_nan(v.s01), narrow_or_nan(v.s23), narrow_or_nan(v.s45),
-                                  narrow_or_nan(v.s67));
-#endif
+  *(__global halfv_bits *)to = narrow(v);
 }
 
 #else

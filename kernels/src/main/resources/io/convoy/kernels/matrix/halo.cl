@@ -63,15 +63,15 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   __local uint memory[(STAGES * (WEIGHT_STAGE_BYTES + 8) + (1 + PIXEL_CAPACITY) * STEP_BYTES) / 4]
       __attribute__((aligned(128)));
   skip_first_build();
-  const uint item = get_local_id(0), set = get_group_id(1), tile = get_group_id(0);
-  const int p = tile % (uint)panels, first_row = tile / (uint)panels * TILE_M;
+  const uint item = get_local_id(0);
+  const Place place = place_of(weights, rows, columns, panels, steps);
 
   // Taps in the padding read this row.
   const uint zeros = (uint)(ulong)memory;
   memory[item % (STEP_BYTES / 4)] = 0;
 
   WeightStream stream = {
-      .panel = weights + HEADER_BYTES + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES,
+      .panel = place.panel,
       .stages = zeros + (1 + PIXEL_CAPACITY) * STEP_BYTES,
       .steps = steps,
       .slices = depth / SLICE_CHANNELS,
@@ -85,26 +85,29 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   const int own_row = item / 32 * SLABS * 16 + item % 16;
   int top[SLABS], left[SLABS];
   UNROLL for (int slab = 0; slab < SLABS; slab++) {
-    const uint within = (first_row + own_row + slab * 16) % (uint)input_pixels;
+    const uint within = (place.first_row + own_row + slab * 16) % (uint)input_pixels;
     top[slab] = within / (uint)output_width - kernel_height / 2;
     left[slab] = within % (uint)output_width - kernel_width / 2;
   }
 
+  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
+  request_residual(&epilogue, &place);
+
   Sums sums;
   FOR_SUMS(slab, i) { sums[slab][i] = 0.0f; }
-  uint stage = 0, free_stage = STAGES - 1, parity = 0;
+  Turn turn = FIRST_TURN;
   KEEP_ROLLED for (int slice = 0; slice < stream.slices; slice++) {
-    __global const input_t *from = START_OF(input, input_t) + set * depth + slice * SLICE_CHANNELS;
+    __global const input_t *from = START_OF(input, input_t) + place.set * depth + slice * SLICE_CHANNELS;
     const uint pixels = zeros + (1 + (ahead ? slice % 2 * count : 0)) * STEP_BYTES;
     if (slice == 0 || !ahead) {
       barrier(CLK_LOCAL_MEM_FENCE);
-      request_slice(pixels, from, input_pitch, first_row - halo, count, rows);
+      request_slice(pixels, from, input_pitch, place.first_row - halo, count, rows);
     }
     asm volatile("cp.async.wait_all;" ::: "memory");
     barrier(CLK_LOCAL_MEM_FENCE); // This slice has arrived, and all warps are done with the last.
     if (ahead && slice + 1 < stream.slices) {
       request_slice(zeros + (1 + (slice + 1) % 2 * count) * STEP_BYTES, from + SLICE_CHANNELS,
-                    input_pitch, first_row - halo, count, rows);
+                    input_pitch, place.first_row - halo, count, rows);
     }
 
     int ky = 0, kx = 0;
@@ -117,21 +120,19 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
                             (uint)(left[slab] + kx) < (uint)output_width;
         addresses[slab] = inside ? pixels + offset : zeros + offset % STEP_BYTES;
       }
-      await_weights(stream.barriers + stage * 8, parity);
-      multiply_half_step(sums, addresses, stream.stages + stage * WEIGHT_STAGE_BYTES, 0);
+      const uint stage = stream.stages + turn.current * WEIGHT_STAGE_BYTES;
+      await_weights(stream.barriers + turn.current * 8, turn.parity);
+      multiply_half_step(sums, addresses, stage, 0);
       barrier(CLK_LOCAL_MEM_FENCE); // All warps are done with the last step's weights.
-      request_next_weights(&stream, free_stage);
-      multiply_half_step(sums, addresses, stream.stages + stage * WEIGHT_STAGE_BYTES, 2);
+      request_next_weights(&stream, turn.free);
+      multiply_half_step(sums, addresses, stage, 2);
 
-      free_stage = stage;
-      stage = stage == STAGES - 1 ? 0 : stage + 1;
-      parity ^= stage == 0;
+      next_turn(&turn);
       kx = kx + 1 == kernel_width ? 0 : kx + 1;
       ky += kx == 0;
     }
     await_products(sums);
   }
 
-  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
-  store_tile(&epilogue, sums, first_row, rows, set * columns + p * TILE_N, columns - p * TILE_N);
+  store_tile(&epilogue, sums, &place);
 }

@@ -130,18 +130,18 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   const uint stages = (uint)(ulong)memory, barriers = stages + STAGES * STAGE_BYTES;
 
   const Gather gather = GATHER_FROM_PARAMETERS;
-  const uint item = get_local_id(0), set = get_group_id(1), tile = get_group_id(0);
-  const int p = tile % (uint)panels, first_row = tile / (uint)panels * TILE_M;
+  const uint item = get_local_id(0);
+  const Place place = place_of(weights, rows, columns, panels, steps);
 
   Loader loader;
   UNROLL for (int i = 0; i < COPIES; i++) {
-    const int row = first_row + item / COPIES_PER_ROW + i * ROWS_PER_COPY;
+    const int row = place.first_row + item / COPIES_PER_ROW + i * ROWS_PER_COPY;
     loader.windows[i] = window_of(&gather, min(row, rows - 1));
   }
   loader.cursor = cursor_at(&gather, item % COPIES_PER_ROW * (COPY_BYTES / sizeof(input_t)));
   loader.stride = cursor_at(&gather, STEP_BYTES / sizeof(input_t));
-  loader.input = START_OF(input, input_t) + set * depth;
-  loader.weights = weights + HEADER_BYTES + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES;
+  loader.input = START_OF(input, input_t) + place.set * depth;
+  loader.weights = place.panel;
   loader.pixel_bytes = input_pitch * sizeof(input_t);
   loader.steps_left = steps;
 
@@ -150,23 +150,27 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
     request_step(&gather, &loader, stages + stage * STAGE_BYTES, barriers + stage * 8);
   }
 
+  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
+  request_residual(&epilogue, &place);
+
   Sums sums;
   total_t totals[SLABS][TILE_N / 2];
   FOR_SUMS(slab, i) {
     sums[slab][i] = 0.0f;
     totals[slab][i] = 0;
   }
-  uint stage = 0, free_stage = STAGES - 1, parity = 0;
+  Turn turn = FIRST_TURN;
   KEEP_ROLLED for (int step = 0; step < steps; step++) {
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     barrier(CLK_LOCAL_MEM_FENCE); // This step has arrived, and all warps are done with the last.
 
     uint4 fragments[4][SLABS];
     float factors[SLABS][2];
-    load_fragments(fragments, factors, stages + stage * STAGE_BYTES);
-    await_weights(barriers + stage * 8, parity);
-    multiply_step(sums, fragments, stages + stage * STAGE_BYTES + INPUT_STAGE_BYTES);
-    request_step(&gather, &loader, stages + free_stage * STAGE_BYTES, barriers + free_stage * 8);
+    const uint stage = stages + turn.current * STAGE_BYTES;
+    load_fragments(fragments, factors, stage);
+    await_weights(barriers + turn.current * 8, turn.parity);
+    multiply_step(sums, fragments, stage + INPUT_STAGE_BYTES);
+    request_step(&gather, &loader, stages + turn.free * STAGE_BYTES, barriers + turn.free * 8);
     await_products(sums);
 // Tensor cores truncate as they add, so long sums are kept in ordinary registers.
 #if OPERANDS == OPERANDS_SPLIT_FP16
@@ -174,10 +178,7 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
 #elif PARTIAL_SUMS
     FOR_SUMS(slab, i) { totals[slab][i] += (total_t)sums[slab][i]; }
 #endif
-
-    free_stage = stage;
-    stage = stage == STAGES - 1 ? 0 : stage + 1;
-    parity ^= stage == 0;
+    next_turn(&turn);
   }
 #if OPERANDS == OPERANDS_SPLIT_FP16
   const float weight_factor = scale_for(*(__global const uint *)weights).y;
@@ -186,6 +187,5 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   FOR_SUMS(slab, i) { totals[slab][i] = sums[slab][i]; }
 #endif
 
-  const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
-  store_tile(&epilogue, totals, first_row, rows, set * columns + p * TILE_N, columns - p * TILE_N);
+  store_tile(&epilogue, totals, &place);
 }

@@ -42,16 +42,86 @@ INLINE uint swizzled(const uint row, const uint byte) {
   return row * STEP_BYTES + (byte ^ row % 8 * CHUNK_BYTES);
 }
 
-#define PASS_WIDTH (TILE_N < 128 / SLABS ? TILE_N : 128 / SLABS)
+// The work-group's part of the product. `rows` and `width` may end inside the tile.
+typedef struct {
+  int set, first_row, rows, first_channel, width;
+  __global const char *panel;
+} Place;
 
+INLINE Place place_of(__global const char *weights, const int rows, const int columns,
+                      const uint panels, const int steps) {
+  const uint set = get_group_id(1), tile = get_group_id(0), p = tile % panels;
+  const Place place = {
+      .set = set,
+      .first_row = tile / panels * TILE_M,
+      .rows = rows,
+      .first_channel = set * columns + p * TILE_N,
+      .width = columns - p * TILE_N,
+      .panel = weights + HEADER_BYTES + (long)(set * panels + p) * steps * WEIGHT_STAGE_BYTES};
+  return place;
+}
+
+// The stage being multiplied, the one before it, and the phase of their barriers.
+typedef struct {
+  uint current, free, parity;
+} Turn;
+
+#define FIRST_TURN {0, STAGES - 1, 0}
+
+INLINE void next_turn(Turn *turn) {
+  turn->free = turn->current;
+  turn->current = turn->current == STAGES - 1 ? 0 : turn->current + 1;
+  turn->parity ^= turn->current == 0;
+}
+
+// The compiler would turn an `if` into a branch around all that leads up to the store.
+INLINE void store_if(const int wanted, const floatv value, __global output_t *to) {
+#if OUTPUT_HALF && LANES == 4
+  const uint2 words = narrow(value);
+  asm volatile(
+      "{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.global.v2.b32 [%1], {%2, %3}; }" ::"r"(wanted),
+      "l"((ulong)to), "r"(words.x), "r"(words.y));
+#else
+#if OUTPUT_HALF
+  const uint4 words = narrow(value);
+#else
+  const uint4 words = as_uint4(value);
+#endif
+  asm volatile(
+      "{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.global.v4.b32 [%1], {%2, %3, %4, %5}; }" ::"r"(
+          wanted),
+      "l"((ulong)to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
+#endif
+}
+
+#define LINE_CHANNELS (128 / (int)sizeof(output_t))
+#define LINES_PER_ROW ((TILE_N + LINE_CHANNELS - 1) / LINE_CHANNELS)
+
+// Brings the tile's residual into the L2 cache, so that memory works while the tensor cores do.
+INLINE void request_residual(const Epilogue *e, const Place *place) {
+  UNROLL for (uint first = 0; RESIDUAL && first < TILE_M * LINES_PER_ROW; first += ITEMS) {
+    const uint line = first + get_local_id(0);
+    const int row = place->first_row + line / LINES_PER_ROW;
+    const int column = line % LINES_PER_ROW * LINE_CHANNELS;
+    if (line < TILE_M * LINES_PER_ROW && row < place->rows && column < place->width) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(
+          (ulong)residual_address(e, row, place->first_channel + column)));
+    }
+  }
+}
+
+// A pass is as wide as leaves the registers for its residual.
+#define PASS_LIMIT (128 / SLABS / (int)sizeof(output_t))
+#define PASS_WIDTH (TILE_N < PASS_LIMIT ? TILE_N : PASS_LIMIT)
+
+// Only the stores are conditional: a load behind a branch would wait out its latency alone.
 INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2],
-                       const int first_row, const int rows, const int first_channel,
-                       const int width) {
+                       const Place *place) {
+  const int rows = place->rows, first_channel = place->first_channel, width = place->width;
   const int lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
-  const int top = first_row + warp * SLABS * 16 + lane / 4, left = lane % 4 * LANES;
+  const int top = place->first_row + warp * SLABS * 16 + lane / 4, left = lane % 4 * LANES;
   UNROLL for (int pass = 0; pass < TILE_N; pass += PASS_WIDTH) {
-    // Requested together, because a load behind each store would wait out its latency alone.
-    floatv residuals[PASS_WIDTH / (4 * LANES)][2 * SLABS];
+    Residual residuals[PASS_WIDTH / (4 * LANES)][2 * SLABS];
     UNROLL for (int n = 0; n < PASS_WIDTH; n += 4 * LANES) {
       UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
         residuals[n / (4 * LANES)][strip] = residual_at(
@@ -59,18 +129,16 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
       }
     }
     UNROLL for (int n = 0; n < PASS_WIDTH; n += 4 * LANES) {
-      const int channel = first_channel + pass + n + left;
-      if (pass + n + left >= width) { return; }
+      const int channel = first_channel + min(pass + n + left, width - LANES);
       const totalv bias = bias_at(e, channel);
       UNROLL for (int strip = 0; strip < 2 * SLABS; strip++) {
         total_t lanes[LANES];
         UNROLL for (int i = 0; i < LANES; i++) {
           lanes[i] = totals[strip / 2][(pass + n) / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
         }
-        if (top + strip * 8 < rows) {
-          finish_with(e, vloadv(0, lanes) + bias, residuals[n / (4 * LANES)][strip],
-                      top + strip * 8, channel);
-        }
+        store_if(top + strip * 8 < rows & pass + n + left < width,
+                 result_of(e, vloadv(0, lanes) + bias, residuals[n / (4 * LANES)][strip], channel),
+                 output_address(e, top + strip * 8, channel));
       }
     }
   }
