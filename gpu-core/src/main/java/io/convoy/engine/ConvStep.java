@@ -1,7 +1,9 @@
 package io.convoy.engine;
 
+import io.convoy.graph.node.Node;
 import io.convoy.ops.Convolution;
 import io.convoy.ops.FusedDepthwise;
+import io.convoy.ops.FusedPool;
 import io.convoy.ops.Operation;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Queue;
@@ -52,6 +54,30 @@ record ConvStep(
             fused.run(queue, first.weights.get(), weights.get(), operation(first.input, frame)),
         List.of(first.input, output));
     return true;
+  }
+
+  /** Takes on the pool that alone reads its result, if the two can run as one. */
+  boolean addPool(Node.Resample pool, Located result, Plan plan, Context context) {
+    FusedPool fused = FusedPool.of(context, convolution, pool, result.strides()).orElse(null);
+    if (fused == null) {
+      return false;
+    }
+    plan.remove(this);
+    plan.add(
+        "conv",
+        (queue, frame) ->
+            fused.run(
+                queue,
+                weights.get(),
+                new Operation(
+                    input.at(frame), result.at(frame), frame.workspace(), frame.rows() * images)),
+        List.of(input, result));
+    return true;
+  }
+
+  @Override
+  public void buildAhead() {
+    convolution.buildAhead();
   }
 
   @Override

@@ -16,6 +16,8 @@ final class Plan implements AutoCloseable {
   /** Enqueues some kernels. */
   interface Work {
     void run(Queue queue, Frame frame);
+
+    default void buildAhead() {}
   }
 
   private record Step(String kind, Work work, List<Located> touched) {}
@@ -55,6 +57,11 @@ final class Plan implements AutoCloseable {
   /** Whether it keeps real numbers in fp16, where one that is too large becomes NaN. */
   boolean canOverflow() {
     return canOverflow;
+  }
+
+  /** Starts building the programs of the steps that were not taken back. */
+  void buildAhead() {
+    steps.forEach(step -> step.work.buildAhead());
   }
 
   /** Called once, after the last step has been added. */

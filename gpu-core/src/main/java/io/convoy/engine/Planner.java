@@ -84,6 +84,7 @@ final class Planner {
       for (int i = 0; i < outputs.size(); i++) {
         planner.transfers.store(i, planner.locate(outputs.get(i)), results.get(i).type());
       }
+      plan.buildAhead();
       weights.prepareRequested(queue);
       plan.layOut();
       return plan;
@@ -155,13 +156,20 @@ final class Planner {
     ConvStep step =
         new ConvStep(
             convolution, weights.request(filters, convolution), input, residual, output, images);
-    ConvStep before = convolved.get(conv.input());
-    boolean alone = uses.readersOf(conv.input()).size() == 1 && !uses.isOutput(conv.input());
-    if (before == null || !alone || !step.addAfter(before, plan, queue.context())) {
+    if (!convolvedFor(conv)
+        .map(before -> step.addAfter(before, plan, queue.context()))
+        .orElse(false)) {
       step.addTo(plan);
       convolved.put(result, step);
     }
     return output;
+  }
+
+  /** The step that computes the reader's input, if nothing else needs that. */
+  private Optional<ConvStep> convolvedFor(Node reader) {
+    Node input = reader.input();
+    return Optional.ofNullable(convolved.get(input))
+        .filter(step -> uses.readersOf(input).size() == 1 && !uses.isOutput(input));
   }
 
   /** A lone clip, the commonest tail, needs no program of its own. */
@@ -222,6 +230,11 @@ final class Planner {
             .findFirst()
             .orElse(Placement.Form.PLAIN);
     Located output = placement.place(node, form);
+    if (convolvedFor(node)
+        .map(before -> before.addPool(node, output, plan, queue.context()))
+        .orElse(false)) {
+      return output;
+    }
     ResampleOp op = new ResampleOp(queue, node, input.strides(), output.strides());
     plan.onClose(op::close);
     plan.add(

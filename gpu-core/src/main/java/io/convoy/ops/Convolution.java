@@ -127,6 +127,11 @@ public final class Convolution implements AutoCloseable {
     }
   }
 
+  /** Starts building a GPU's programs, which the first run would otherwise begin with. */
+  public void buildAhead() {
+    method.buildAhead();
+  }
+
   /** Enqueues the convolution. Tensors have the formats that {@link ConvProblem} gives. */
   public void run(Queue queue, PreparedWeights weights, Operation operation) {
     method.run(queue, weights, operation);

@@ -10,6 +10,7 @@ import io.convoy.kernels.Kernels;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.runtime.Arguments;
+import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
@@ -57,7 +58,7 @@ final class Depthwise implements DepthwiseMethod {
                 new Kernels.Sweep(y.kernel(), y.stride()),
                 new Kernels.Sweep(x.kernel(), x.stride()))
             : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());
-    kernel = queue.context().kernel(source, "depthwise");
+    kernel = queue.context().deferredKernel(source, "depthwise");
     packing = DepthwiseMethod.packingFor(problem);
     table = isTiled(patch) ? null : new AddressTable(queue, problem);
   }
@@ -85,8 +86,12 @@ final class Depthwise implements DepthwiseMethod {
   }
 
   @Override
-  public void run(Queue queue, PreparedWeights weights, Operation operation) {
+  public void buildAhead() {
+    kernel.buildAhead();
+  }
 
+  @Override
+  public void run(Queue queue, PreparedWeights weights, Operation operation) {
     long vectors = (long) operation.rows() * (output.pitch() / lanes);
     if (table == null) {
       long patches =
@@ -116,13 +121,19 @@ final class Depthwise implements DepthwiseMethod {
     }
   }
 
-  /** The {@code SWEEP_PARAMETERS} of {@code depthwise_patch.cl}, then the epilogue's. */
-  Arguments sweep(PreparedWeights weights, Operation operation) {
+  /** The {@code SWEEP_PARAMETERS} of {@code sweep.cl}. */
+  static Arguments sweep(
+      Window.Placed y, Window.Placed x, int pitch, @Nullable DeviceBuffer taps, int images) {
     return new Arguments()
         .ints(y.input(), x.input(), y.output(), x.output())
-        .ints(y.padBefore(), x.padBefore(), output.pitch())
-        .buffer(weights.packed())
-        .ints(operation.rows())
+        .ints(y.padBefore(), x.padBefore(), pitch)
+        .buffer(taps)
+        .ints(images);
+  }
+
+  /** Its own, then the epilogue's. */
+  Arguments sweep(PreparedWeights weights, Operation operation) {
+    return sweep(y, x, output.pitch(), weights.packed(), operation.rows())
         .then(epilogue.arguments(operation, 0, weights));
   }
 

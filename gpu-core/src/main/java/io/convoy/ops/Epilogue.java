@@ -50,9 +50,13 @@ final class Epilogue implements AutoCloseable {
   }
 
   static Arguments plainArguments(Region output, int pitch) {
+    return plainArguments(output, pitch, pitch);
+  }
+
+  static Arguments plainArguments(Region output, int pitch, int channels) {
     return new Arguments()
         .region(output)
-        .ints(pitch, pitch)
+        .ints(pitch, channels)
         .buffer(null)
         .buffer(null)
         .floats(Activation.IDENTITY.a(), Activation.IDENTITY.b())

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Indirect convolution: one product that gathers its left operand straight from the input. */
 final class Indirect implements ProductMethod {
+  private final ConvProblem problem;
   private final Epilogue epilogue;
   private final MatrixProduct product;
   private final @Nullable AddressTable table;
@@ -18,6 +19,7 @@ final class Indirect implements ProductMethod {
   private final int outputPixels;
 
   Indirect(Queue queue, ConvProblem problem, Tile.Matrix tile, Epilogue epilogue) {
+    this.problem = problem;
     this.epilogue = epilogue;
     Target target = queue.context().target();
     Sets sets = Sets.of(problem.channels(), tile);
@@ -65,6 +67,10 @@ final class Indirect implements ProductMethod {
         weights.packed(),
         operation.rows() * outputPixels,
         epilogue.arguments(operation, 0, weights));
+  }
+
+  ConvProblem problem() {
+    return problem;
   }
 
   Epilogue epilogue() {

@@ -79,7 +79,7 @@ final class MatrixProduct {
             weights.tapsAcross(),
             tile.n(),
             core.stepLength());
-    kernel = context.kernel(core.product(), "multiply");
+    kernel = context.deferredKernel(core.product(), "multiply");
     computeUnits = context.device().computeUnits();
   }
 
@@ -93,6 +93,10 @@ final class MatrixProduct {
 
   int outputLanes() {
     return core.access().lanes();
+  }
+
+  void buildAhead() {
+    kernel.buildAhead();
   }
 
   void run(Queue queue, Arguments gather, DeviceBuffer weights, int rows, Arguments epilogue) {

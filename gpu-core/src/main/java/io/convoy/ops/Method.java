@@ -26,6 +26,9 @@ interface Method extends AutoCloseable {
     return 0;
   }
 
+  /** Starts building the kernels that it deferred. */
+  default void buildAhead() {}
+
   void run(Queue queue, PreparedWeights weights, Operation operation);
 
   @Override

@@ -13,6 +13,11 @@ interface ProductMethod extends Method {
   }
 
   @Override
+  default void buildAhead() {
+    product().buildAhead();
+  }
+
+  @Override
   default Object weightsLayout() {
     return product().packing();
   }

@@ -85,6 +85,11 @@ final class Winograd implements Method {
   }
 
   @Override
+  public void buildAhead() {
+    product.buildAhead();
+  }
+
+  @Override
   public void run(Queue queue, PreparedWeights weights, Operation operation) {
     int tiles = operation.rows() * tiling.tilesPerRow();
     int chunk = Method.chunk(tiling.target(), tiles, tiling.bytesPerTile());

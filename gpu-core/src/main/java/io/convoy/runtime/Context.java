@@ -76,6 +76,13 @@ public final class Context implements AutoCloseable {
 
   /** Returns at once, and the first launch waits for the program. A GPU's builds meanwhile. */
   public Kernel kernel(KernelSource source, String name) {
+    Kernel kernel = deferredKernel(source, name);
+    kernel.buildAhead();
+    return kernel;
+  }
+
+  /** A kernel that may yet be fused away, so that nothing is built until it is wanted. */
+  public Kernel deferredKernel(KernelSource source, String name) {
     return programs.kernel(source, name);
   }
 

@@ -7,6 +7,7 @@ import static org.jocl.CL.clReleaseKernel;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.jocl.cl_command_queue;
@@ -24,15 +25,24 @@ public final class Kernel {
 
   private record Instance(cl_kernel handle, Arguments bound) {}
 
-  private final Supplier<cl_program> program;
+  private final Supplier<CompletableFuture<cl_program>> program;
+  private final boolean buildsAhead;
   private final String name;
   private final String action;
   private final Map<Integer, Instance> instances = new LinkedHashMap<>();
 
-  Kernel(Supplier<cl_program> program, String name) {
+  Kernel(Supplier<CompletableFuture<cl_program>> program, String name, boolean buildsAhead) {
+    this.buildsAhead = buildsAhead;
     this.program = program;
     this.name = name;
     action = "launch " + name;
+  }
+
+  /** On a GPU, starts building its program in the background. */
+  public void buildAhead() {
+    if (buildsAhead) {
+      var unused = program.get();
+    }
   }
 
   /** Synchronised, because arguments belong to an instance until it is enqueued. */
@@ -71,7 +81,7 @@ public final class Kernel {
 
   private cl_kernel create() {
     try {
-      cl_program built = program.get();
+      cl_program built = program.get().join();
       return Status.create("find " + name, code -> clCreateKernel(built, name, code));
     } catch (CompletionException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);

@@ -59,12 +59,9 @@ final class Programs implements AutoCloseable {
   }
 
   Kernel kernel(KernelSource source, String name) {
-    // On a CPU the planner may yet replace the kernel, and PoCL builds one program at a time.
-    if (device.isGpu()) {
-      var unused = program(source);
-    }
+    // PoCL builds one program at a time, on the cores that the work needs.
     return kernels.computeIfAbsent(
-        new Entry(source, name), entry -> new Kernel(() -> program(source).join(), name));
+        new Entry(source, name), entry -> new Kernel(() -> program(source), name, device.isGpu()));
   }
 
   int compilations() {
@@ -91,9 +88,7 @@ final class Programs implements AutoCloseable {
   private cl_program obtain(KernelSource source) {
     String text = source.text();
     String options =
-        "-w"
-            + (device.canDivideExactly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "")
-            + (source.registerLimit() > 0 ? " -cl-nv-maxrregcount=" + source.registerLimit() : "");
+        "-w" + (device.canDivideExactly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     String key = String.join("\n", device.name(), device.driverVersion(), options, text);
     Optional<byte[]> cached = cache.read(key);
     if (cached.isPresent()) {
@@ -115,7 +110,8 @@ final class Programs implements AutoCloseable {
     if (source.needsSm90a()) {
       release(program);
       binary =
-          KernelSource.enableSm90a(new String(binary, StandardCharsets.ISO_8859_1))
+          source
+              .enableSm90a(new String(binary, StandardCharsets.ISO_8859_1))
               .getBytes(StandardCharsets.ISO_8859_1);
       program = load(binary, options);
     }

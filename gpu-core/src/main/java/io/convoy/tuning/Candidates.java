@@ -18,13 +18,13 @@ public final class Candidates {
   private static final List<Tile> PORTABLE =
       tiles("portable:128x128x8x8 portable:128x64x8x4 portable:64x64x4x4 portable:128x16x4x4");
   private static final List<Tile> AMPERE =
-      tiles("tensor:128x64x4x2x2 tensor:64x64x4x3x3 tensor:64x128x4x2x2 tensor:128x32x4x2x3");
+      tiles("tensor:128x64x4x2 tensor:64x64x4x3 tensor:64x128x4x2 tensor:128x32x4x2");
   private static final List<Tile> HOPPER =
       tiles(
           """
-          tensor:64x256x4x2x2 tensor:128x256x8x4x1 tensor:64x128x4x3x3 tensor:64x128x4x4x2
-          tensor:64x128x4x2x4 tensor:128x128x8x3x2 tensor:128x128x4x3x2 tensor:64x64x4x2x6
-          tensor:64x64x4x3x4 tensor:128x64x4x3x3 tensor:128x32x4x3x3 tensor:64x32x4x3x6
+          tensor:64x256x4x2 tensor:128x256x8x4 tensor:64x128x4x3 tensor:64x128x4x4
+          tensor:64x128x4x2 tensor:128x128x8x3 tensor:128x128x4x3 tensor:64x64x4x2
+          tensor:64x64x4x3 tensor:128x64x4x3 tensor:128x32x4x3 tensor:64x32x4x3
           halo:128x128x4x3x2 halo:64x128x4x3x3 halo:128x64x4x3x3
           """);
   private static final List<Tile> CPU_PATCHES =

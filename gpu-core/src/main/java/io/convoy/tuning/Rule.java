@@ -69,11 +69,11 @@ final class Rule {
           case WIDE_CPU ->
               width <= 8 ? "cpu:12x8x96" : width <= 16 ? "cpu:12x16x96" : "cpu:12x32x96";
           case PORTABLE_GPU -> width <= 32 ? "portable:128x16x4x4" : "portable:128x64x8x4";
-          case AMPERE -> width <= 32 ? "tensor:128x32x4x2x3" : "tensor:128x64x4x2x2";
+          case AMPERE -> width <= 32 ? "tensor:128x32x4x2" : "tensor:128x64x4x2";
           case HOPPER ->
               width <= 32
-                  ? "tensor:128x32x4x3x3"
-                  : width <= 64 ? "tensor:64x64x4x3x4" : "tensor:64x128x4x3x3";
+                  ? "tensor:128x32x4x3"
+                  : width <= 64 ? "tensor:64x64x4x3" : "tensor:64x128x4x3";
         });
   }
 }

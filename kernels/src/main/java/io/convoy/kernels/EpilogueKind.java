@@ -31,6 +31,10 @@ public record EpilogueKind(
         && formula.steps().stream().map(Formula.Step::function).allMatch(CHEAP::contains);
   }
 
+  boolean onlyClips() {
+    return activation == ActivationFunction.CLIP && formula.steps().isEmpty();
+  }
+
   public boolean isInteger() {
     return requantization != Requantization.NONE;
   }

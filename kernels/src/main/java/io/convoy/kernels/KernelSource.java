@@ -14,12 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * One specialisation of a {@code .cl} file. Equal sources share one compiled program.
- *
- * @param registerLimit the most registers for each work-item on NVIDIA, or 0 for no limit
- */
-public record KernelSource(String file, Map<String, String> defines, int registerLimit) {
+/** One specialisation of a {@code .cl} file. Equal sources share one compiled program. */
+public record KernelSource(String file, Map<String, String> defines) {
   private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"(.+)\"$");
   private static final String SM90A_MARKER = "//sm90a ";
 
@@ -30,7 +26,7 @@ public record KernelSource(String file, Map<String, String> defines, int registe
   }
 
   static KernelSource of(String file, Access access) {
-    return new KernelSource(file, Map.of(), 0)
+    return new KernelSource(file, Map.of())
         .with("USUAL_ITEMS", Kernels.ITEMS)
         .with("LANES", access.lanes())
         .with("INPUT_HALF", access.input() == Storage.FP16)
@@ -51,7 +47,7 @@ public record KernelSource(String file, Map<String, String> defines, int registe
   KernelSource with(String name, String value) {
     Map<String, String> extended = new TreeMap<>(defines);
     extended.put(name, value);
-    return new KernelSource(file, extended, registerLimit);
+    return new KernelSource(file, extended);
   }
 
   KernelSource with(EpilogueKind epilogue) {
@@ -59,14 +55,18 @@ public record KernelSource(String file, Map<String, String> defines, int registe
         epilogue.formula().steps().isEmpty() ? this : with("FORMULA", epilogue.formula().code());
     return source
         .with("CHEAP_EPILOGUE", epilogue.isCheap())
+        .with("ONLY_CLIPS", epilogue.onlyClips())
         .with("RESIDUAL", epilogue.residual())
         .with("ACTIVATION", "activation_" + epilogue.activation().name().toLowerCase(Locale.ROOT))
         .with("REQUANTIZE", "REQUANTIZE_" + epilogue.requantization())
         .with("RAGGED", epilogue.ragged());
   }
 
-  KernelSource limitedTo(int registers) {
-    return new KernelSource(file, defines, registers);
+  KernelSource sweeping(Kernels.Sweep y, Kernels.Sweep x) {
+    return with("KERNEL_HEIGHT", y.kernel())
+        .with("KERNEL_WIDTH", x.kernel())
+        .with("STRIDE_Y", y.stride())
+        .with("STRIDE_X", x.stride());
   }
 
   /** The whole program: the definitions, then the file with its includes in place. */
@@ -81,9 +81,14 @@ public record KernelSource(String file, Map<String, String> defines, int registe
     return "1".equals(defines.get("HOPPER"));
   }
 
-  /** Turns the instructions that {@code hopper.cl} hid in comments into code. */
-  public static String enableSm90a(String ptx) {
-    return ptx.replace("exit; //before sm90a", "")
+  /**
+   * Turns the instructions that {@code hopper.cl} hid in comments into code, and applies {@code
+   * MOST_REGISTERS}. The driver's own option for that is ignored once a work-group size is fixed.
+   */
+  public String enableSm90a(String ptx) {
+    String most = defines.get("MOST_REGISTERS");
+    return ptx.replace(".reqntid", most == null ? ".reqntid" : ".maxnreg " + most + "\n.reqntid")
+        .replace("exit; //before sm90a", "")
         .replace(SM90A_MARKER, "")
         .replaceFirst("\\.target sm_90\\b", ".target sm_90a");
   }

@@ -57,16 +57,18 @@ public final class Kernels {
   }
 
   /** The kernel size and stride along one axis. */
-  public record Sweep(int kernel, int stride) {}
+  public record Sweep(int kernel, int stride) {
+    /** The input positions that some adjacent outputs read. */
+    int under(int outputs) {
+      return (outputs - 1) * stride + kernel;
+    }
+  }
 
   public static KernelSource tiledDepthwise(
       Access access, EpilogueKind epilogue, Tile.Patch patch, Sweep y, Sweep x) {
     return KernelSource.of("conv/depthwise_tiled.cl", access)
         .with(epilogue)
-        .with("KERNEL_HEIGHT", y.kernel())
-        .with("KERNEL_WIDTH", x.kernel())
-        .with("STRIDE_Y", y.stride())
-        .with("STRIDE_X", x.stride())
+        .sweeping(y, x)
         .with("PATCH_HEIGHT", patch.height())
         .with("PATCH_WIDTH", patch.width())
         .with("ITEMS", patch.items());
@@ -78,7 +80,7 @@ public final class Kernels {
   public static KernelSource fusedDepthwise(MatrixCore first, KernelSource second) {
     Map<String, String> defines = new HashMap<>(second.defines());
     defines.putAll(first.product().defines());
-    return new KernelSource("conv/depthwise_fused.cl", defines, 0);
+    return new KernelSource("conv/depthwise_fused.cl", defines);
   }
 
   public static KernelSource planarDepthwise(

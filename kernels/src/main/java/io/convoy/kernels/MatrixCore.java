@@ -78,7 +78,6 @@ public record MatrixCore(
         .with("WARPS", tensor.warps())
         .with("STAGES", tensor.stages())
         .with("HOPPER", access.target() == Target.HOPPER)
-        .with("PARTIAL_SUMS", partialSums)
-        .limitedTo(tensor.registerLimit());
+        .with("PARTIAL_SUMS", partialSums);
   }
 }

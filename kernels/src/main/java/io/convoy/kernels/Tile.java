@@ -2,6 +2,7 @@ package io.convoy.kernels;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,14 +26,14 @@ public sealed interface Tile {
     return switch (form.group(1) + "/" + n.length) {
       case "cpu/3" -> new Cpu(n[0], n[1], n[2]);
       case "portable/4" -> new Portable(n[0], n[1], n[2], n[3]);
-      case "tensor/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4], false);
-      case "halo/5" -> new TensorCore(n[0], n[1], n[2], n[3], n[4], true);
+      case "tensor/4" -> new TensorCore(n[0], n[1], n[2], n[3], OptionalInt.empty());
+      case "halo/5" -> new TensorCore(n[0], n[1], n[2], n[3], OptionalInt.of(n[4]));
       case "patch/4" -> new Patch(n[0], n[1], n[2], n[3]);
       case "plane/3" -> new Plane(n[0], n[1], n[2]);
       default ->
           throw invalid(
               text,
-              "expected cpu or plane with 3 numbers, portable or patch with 4, or tensor or halo with 5");
+              "expected cpu or plane with 3 numbers, portable, tensor or patch with 4, or halo with 5");
     };
   }
 
@@ -95,15 +96,15 @@ public sealed interface Tile {
   }
 
   /**
-   * For {@code tensor_cores.cl}, or with {@code halo} for {@code halo.cl}.
+   * For {@code tensor_cores.cl}, or for {@code halo.cl}.
    *
-   * @param groups how many work-groups should share an SM
+   * @param haloGroups for the latter alone, how many work-groups share an SM's local memory
    */
-  record TensorCore(int m, int n, int warps, int stages, int groups, boolean halo)
-      implements Matrix {
+  record TensorCore(int m, int n, int warps, int stages, OptionalInt haloGroups) implements Matrix {
     private static final int ROW_BYTES = 128;
 
     public TensorCore {
+      int groups = haloGroups.orElse(1);
       check(
           List.of(4, 8, 16).contains(warps)
               && (m == 16 * warps || m == 32 * warps)
@@ -112,28 +113,34 @@ public sealed interface Tile {
               && stages >= 2
               && groups >= 1
               && groups * warps <= 32,
-          describe(halo ? "halo" : "tensor", m, n, warps, stages, groups),
+          text(m, n, warps, stages, haloGroups),
           "expected 4, 8 or 16 warps of 16 or 32 rows, 32 to 256 columns and at least 2 stages");
+    }
+
+    public boolean halo() {
+      return haloGroups.isPresent();
     }
 
     /** The input pixels that {@code halo.cl} can hold beside its weights. */
     public int pixelCapacity() {
       // An SM has 228 KB. Each group loses 1 KB to the driver, and 1 KB covers its odds and ends.
-      return (228 / groups - 2) * 1024 / ROW_BYTES - stages * n;
-    }
-
-    int registerLimit() {
-      return Math.min(255, 65536 / (groups * warps * 32) / 8 * 8);
+      return (228 / haloGroups.orElseThrow() - 2) * 1024 / ROW_BYTES - stages * n;
     }
 
     @Override
     public String text() {
-      return describe(halo ? "halo" : "tensor", m, n, warps, stages, groups);
+      return text(m, n, warps, stages, haloGroups);
+    }
+
+    private static String text(int m, int n, int warps, int stages, OptionalInt haloGroups) {
+      return haloGroups.isPresent()
+          ? describe("halo", m, n, warps, stages, haloGroups.getAsInt())
+          : describe("tensor", m, n, warps, stages);
     }
 
     @Override
     public boolean runsOn(Target target) {
-      if (halo) {
+      if (halo()) {
         return target == Target.HOPPER;
       }
       // Only sm_90a lets a static local array exceed 48 KB.

@@ -2,7 +2,9 @@ package io.convoy.graph.node;
 
 import static io.convoy.tensor.Checks.require;
 
+import io.convoy.graph.Window;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -27,6 +29,21 @@ public record Sampling(int axis, List<List<Tap>> taps) {
                 .filter(index -> index >= 0)
                 .mapToObj(index -> new Tap(index, 1))
                 .toList());
+  }
+
+  /** The window of this size and stride over {@code input} positions, if those are its taps. */
+  public Optional<Window.Placed> asWindow(int input, int kernel, int stride) {
+    int padBefore = kernel - taps.get(0).size();
+    IntFunction<List<Tap>> window =
+        position ->
+            IntStream.range(0, kernel)
+                .map(tap -> position * stride - padBefore + tap)
+                .filter(index -> index >= 0 && index < input)
+                .mapToObj(index -> new Tap(index, 1))
+                .toList();
+    return taps.stream().noneMatch(List::isEmpty) && equals(of(axis, taps.size(), window))
+        ? Optional.of(new Window.Placed(input, taps.size(), kernel, stride, 1, padBefore))
+        : Optional.empty();
   }
 
   public int mostTaps() {

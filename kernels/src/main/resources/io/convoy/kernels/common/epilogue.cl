@@ -6,6 +6,7 @@
 //
 // ACTIVATION    a function of activations.cl
 // REQUANTIZE    one of the three below
+// ONLY_CLIPS    the activation is a clip, and no formula follows
 // RAGGED        the output may have padding lanes
 // CHEAP_EPILOGUE  it is short enough for a kernel to hold many copies of it
 // FORMULA       optional: see formula.cl. x0 is the activated sum and x1 the residual
@@ -116,11 +117,27 @@ INLINE floatv result_of(const Epilogue *e, const totalv total, const Residual re
   return value;
 }
 
+#if NVIDIA_PTX && OUTPUT_HALF
+
+// The same, as it is stored. Rounding keeps order, so a clip can follow it, on two lanes at a time.
+INLINE halfv_bits halves_of(const Epilogue *e, const totalv total, const Residual residual,
+                            const int channel) {
+  if (ONLY_CLIPS && !RAGGED) { return narrow_clipped(requantize(e, total, channel), e->a, e->b); }
+  return narrow(result_of(e, total, residual, channel));
+}
+
+#endif
+
 INLINE __global output_t *output_address(const Epilogue *e, const int pixel, const int channel) {
   return (__global output_t *)offset_by(e->output + channel, pixel, e->pitch * sizeof(output_t));
 }
 
 INLINE void finish(const Epilogue *e, const totalv total, const int pixel, const int channel) {
-  store_output(result_of(e, total, residual_at(e, pixel, channel), channel),
-               output_address(e, pixel, channel));
+  const Residual residual = residual_at(e, pixel, channel);
+#if NVIDIA_PTX && OUTPUT_HALF
+  *(__global halfv_bits *)output_address(e, pixel, channel) =
+      halves_of(e, total, residual, channel);
+#else
+  store_output(result_of(e, total, residual, channel), output_address(e, pixel, channel));
+#endif
 }

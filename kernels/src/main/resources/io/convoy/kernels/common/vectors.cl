@@ -86,19 +86,32 @@ INLINE floatv widen(const halfv_bits bits) {
 }
 
 // Infinity times zero is NaN, which no later activation can hide as it could an infinity.
-INLINE uint narrow_or_nan(const float2 pair) {
-  uint bits = narrow_pair(pair);
-  asm("fma.rn.f16x2 %0, %0, %1, %0;" : "+r"(bits) : "r"(0));
-  return bits;
+INLINE uint or_nan(uint pair) {
+  asm("fma.rn.f16x2 %0, %0, %1, %0;" : "+r"(pair) : "r"(0));
+  return pair;
 }
 
-INLINE halfv_bits narrow(const floatv v) {
 #if LANES == 4
-  return (uint2)(narrow_or_nan(v.s01), narrow_or_nan(v.s23));
+#define EACH_PAIR(function, v) (uint2)(function(v.s01), function(v.s23))
 #else
-  return (uint4)(narrow_or_nan(v.s01), narrow_or_nan(v.s23), narrow_or_nan(v.s45),
-                 narrow_or_nan(v.s67));
+#define EACH_PAIR(function, v) \
+  (uint4)(function(v.s01), function(v.s23), function(v.s45), function(v.s67))
 #endif
+
+INLINE halfv_bits narrow(const floatv v) {
+#define NARROW(pair) or_nan(narrow_pair(pair))
+  return EACH_PAIR(NARROW, v);
+}
+
+INLINE uint clip_pair(uint pair, const uint lows, const uint highs) {
+  asm("max.NaN.f16x2 %0, %0, %1; min.NaN.f16x2 %0, %0, %2;" : "+r"(pair) : "r"(lows), "r"(highs));
+  return pair;
+}
+
+INLINE halfv_bits narrow_clipped(const floatv v, const float low, const float high) {
+#define NARROW_CLIPPED(pair) \
+  or_nan(clip_pair(narrow_pair(pair), narrow_pair(low), narrow_pair(high)))
+  return EACH_PAIR(NARROW_CLIPPED, v);
 }
 
 // NVIDIA's vload_half and vstore_half move one lane at a time.

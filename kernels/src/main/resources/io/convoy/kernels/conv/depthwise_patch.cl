@@ -1,23 +1,6 @@
-// Depthwise convolution of a patch of output pixels, for one small kernel and stride. Each input
-// pixel of the patch is loaded only once. Weights are [tap][depth] in fp32.
-//
-// KERNEL_HEIGHT, KERNEL_WIDTH, STRIDE_Y, STRIDE_X
-// PATCH_HEIGHT, PATCH_WIDTH    output pixels in a patch
+// Patches of a depthwise convolution whose input is a tensor in global memory.
 
-#define SWEEP_PARAMETERS \
-  const int sweep_height, const int sweep_width, const int result_height, const int result_width, \
-      const int pad_top, const int pad_left, const int filters, \
-      __global const float *restrict taps, const int images
-
-typedef struct {
-  int height, width, output_height, output_width, pad_top, pad_left;
-} Sweep;
-
-#define SWEEP_FROM_PARAMETERS \
-  {sweep_height, sweep_width, result_height, result_width, pad_top, pad_left}
-
-#define SPAN_HEIGHT ((PATCH_HEIGHT - 1) * STRIDE_Y + KERNEL_HEIGHT)
-#define SPAN_WIDTH ((PATCH_WIDTH - 1) * STRIDE_X + KERNEL_WIDTH)
+#include "conv/sweep.cl"
 
 typedef struct {
   __global const input_t
@@ -44,50 +27,16 @@ INLINE Patch patch_at(const Sweep *s, __global const input_t *input, const int p
   return patch;
 }
 
-// `whole` is a constant, true if neither the patch nor its input reaches an edge.
-INLINE void convolve_patch(const Patch *p, __global const float *restrict weights, const int depth,
-                           const Epilogue *e, const int channel, const bool whole) {
-  floatv taps[KERNEL_HEIGHT * KERNEL_WIDTH];
-  UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH && !ON_CPU; t++) {
-    taps[t] = load_floats(weights + t * depth + channel);
-  }
-  floatv sums[PATCH_HEIGHT][PATCH_WIDTH];
-  UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
-    UNROLL for (int j = 0; j < PATCH_WIDTH; j++) { sums[i][j] = -0.0f; }
-  }
-
-  UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
-    // A CPU has registers for only the taps that are in use.
-    UNROLL for (int t = y * KERNEL_WIDTH; t < (y + 1) * KERNEL_WIDTH; t++) {
-      if (ON_CPU && y < KERNEL_HEIGHT) { taps[t] = load_floats(weights + t * depth + channel); }
-    }
-    UNROLL for (int x = 0; x < SPAN_WIDTH; x++) {
-      const bool inside =
-          whole | ((uint)(p->top + y) < (uint)p->height & (uint)(p->left + x) < (uint)p->width);
-      const floatv value = load_input_if(
-          inside, (__global const input_t *)offset_by(p->corner + channel, y * p->width + x,
-                                                      p->pitch * sizeof(input_t)));
-      UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
-        UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
-          const int ky = y - i * STRIDE_Y, kx = x - j * STRIDE_X;
-          if (ky >= 0 && ky < KERNEL_HEIGHT && kx >= 0 && kx < KERNEL_WIDTH) {
-            sums[i][j] += value * taps[ky * KERNEL_WIDTH + kx];
-          }
-        }
-      }
-    }
-  }
-
-  const totalv offset = bias_at(e, channel);
-  UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
-    UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
-      if (whole || (i < p->lines && j < p->columns)) {
-        finish(e, to_totalv(sums[i][j]) + offset, p->first_pixel + i * p->output_width + j,
-               channel);
-      }
-    }
-  }
+INLINE floatv patch_input(const Patch *p, const int y, const int x, const int channel,
+                          const bool whole) {
+  const bool inside =
+      whole | ((uint)(p->top + y) < (uint)p->height & (uint)(p->left + x) < (uint)p->width);
+  return load_input_if(inside,
+                       (__global const input_t *)offset_by(p->corner + channel, y * p->width + x,
+                                                           p->pitch * sizeof(input_t)));
 }
+
+#include "conv/patch_sums.cl"
 
 INLINE void convolve_channels(const Patch *p, __global const float *restrict weights,
                               const int depth, const Epilogue *e, int channel, const int end) {

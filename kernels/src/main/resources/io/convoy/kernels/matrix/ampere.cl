@@ -6,6 +6,8 @@
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #endif
 
+INLINE void skip_first_build(void) {}
+
 INLINE void open_weight_stages(const uint barriers) {}
 
 INLINE void request_weights(const uint to, __global const char *from, const uint barrier) {
@@ -45,3 +47,5 @@ INLINE void add_products(Sums sums, const uint4 fragments[SLABS], const uint wei
 INLINE void commit_products(void) {}
 
 INLINE void await_products(Sums sums) {}
+
+INLINE void await_all_but_last_products(void) {}

@@ -70,12 +70,11 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   const uint zeros = (uint)(ulong)memory;
   memory[item % (STEP_BYTES / 4)] = 0;
 
-  WeightStream stream = {
-      .panel = place.panel,
-      .stages = zeros + (1 + PIXEL_CAPACITY) * STEP_BYTES,
-      .steps = steps,
-      .slices = depth / SLICE_CHANNELS,
-      .steps_left = steps};
+  WeightStream stream = {.panel = place.panel,
+                         .stages = zeros + (1 + PIXEL_CAPACITY) * STEP_BYTES,
+                         .steps = steps,
+                         .slices = depth / SLICE_CHANNELS,
+                         .steps_left = steps};
   stream.barriers = stream.stages + STAGES * WEIGHT_STAGE_BYTES;
   open_weight_stages(stream.barriers);
   UNROLL for (int stage = 0; stage < STAGES - 1; stage++) { request_next_weights(&stream, stage); }
@@ -97,7 +96,8 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   FOR_SUMS(slab, i) { sums[slab][i] = 0.0f; }
   Turn turn = FIRST_TURN;
   KEEP_ROLLED for (int slice = 0; slice < stream.slices; slice++) {
-    __global const input_t *from = START_OF(input, input_t) + place.set * depth + slice * SLICE_CHANNELS;
+    __global const input_t *from =
+        START_OF(input, input_t) + place.set * depth + slice * SLICE_CHANNELS;
     const uint pixels = zeros + (1 + (ahead ? slice % 2 * count : 0)) * STEP_BYTES;
     if (slice == 0 || !ahead) {
       barrier(CLK_LOCAL_MEM_FENCE);

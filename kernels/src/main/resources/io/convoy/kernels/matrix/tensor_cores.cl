@@ -124,9 +124,7 @@ INLINE void multiply_step(Sums sums, const uint4 fragments[4][SLABS], const uint
 
 __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   __local char memory[STAGES * (STAGE_BYTES + HOPPER * 8)] __attribute__((aligned(128)));
-#if HOPPER
   skip_first_build();
-#endif
   const uint stages = (uint)(ulong)memory, barriers = stages + STAGES * STAGE_BYTES;
 
   const Gather gather = GATHER_FROM_PARAMETERS;

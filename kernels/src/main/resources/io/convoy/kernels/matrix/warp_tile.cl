@@ -75,18 +75,19 @@ INLINE void next_turn(Turn *turn) {
 }
 
 // The compiler would turn an `if` into a branch around all that leads up to the store.
-INLINE void store_if(const int wanted, const floatv value, __global output_t *to) {
+INLINE void finish_if(const int wanted, const Epilogue *e, const totalv total,
+                      const Residual residual, const int pixel, const int channel) {
+  __global output_t *to = output_address(e, pixel, channel);
+#if OUTPUT_HALF
+  const halfv_bits words = halves_of(e, total, residual, channel);
+#else
+  const uint4 words = as_uint4(result_of(e, total, residual, channel));
+#endif
 #if OUTPUT_HALF && LANES == 4
-  const uint2 words = narrow(value);
   asm volatile(
       "{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.global.v2.b32 [%1], {%2, %3}; }" ::"r"(wanted),
       "l"((ulong)to), "r"(words.x), "r"(words.y));
 #else
-#if OUTPUT_HALF
-  const uint4 words = narrow(value);
-#else
-  const uint4 words = as_uint4(value);
-#endif
   asm volatile(
       "{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.global.v4.b32 [%1], {%2, %3, %4, %5}; }" ::"r"(
           wanted),
@@ -136,9 +137,8 @@ INLINE void store_tile(const Epilogue *e, const total_t totals[SLABS][TILE_N / 2
         UNROLL for (int i = 0; i < LANES; i++) {
           lanes[i] = totals[strip / 2][(pass + n) / 2 + i / 2 * 4 + strip % 2 * 2 + i % 2];
         }
-        store_if(top + strip * 8 < rows & pass + n + left < width,
-                 result_of(e, vloadv(0, lanes) + bias, residuals[n / (4 * LANES)][strip], channel),
-                 output_address(e, top + strip * 8, channel));
+        finish_if(top + strip * 8 < rows & pass + n + left < width, e, vloadv(0, lanes) + bias,
+                  residuals[n / (4 * LANES)][strip], top + strip * 8, channel);
       }
     }
   }

@@ -1,0 +1,55 @@
+// Depthwise convolution of a patch of output pixels, for one small kernel and stride. Each input
+// pixel of the patch is loaded only once. Weights are [tap][depth] in fp32.
+//
+// The including file defines `Patch`, and `patch_input` for wherever the input lies.
+//
+// PATCH_HEIGHT, PATCH_WIDTH    output pixels in a patch
+
+#define SPAN_HEIGHT LINES_UNDER(PATCH_HEIGHT)
+#define SPAN_WIDTH COLUMNS_UNDER(PATCH_WIDTH)
+
+// `whole` is a constant, true if neither the patch nor its input reaches an edge.
+INLINE void convolve_patch(const Patch *p, __global const float *restrict weights, const int depth,
+                           const Epilogue *e, const int channel, const bool whole) {
+  floatv taps[KERNEL_HEIGHT * KERNEL_WIDTH];
+  UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH && !ON_CPU; t++) {
+    taps[t] = load_floats(weights + t * depth + channel);
+  }
+  // An integer bias may have more digits than a float.
+  const bool bias_first = REQUANTIZE == REQUANTIZE_NONE;
+  const totalv offset = bias_at(e, channel);
+  floatv sums[PATCH_HEIGHT][PATCH_WIDTH];
+  UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
+    UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
+      sums[i][j] = bias_first ? to_floatv(offset) : 0.0f;
+    }
+  }
+
+  UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
+    // A CPU has registers for only the taps that are in use.
+    UNROLL for (int t = y * KERNEL_WIDTH; t < (y + 1) * KERNEL_WIDTH; t++) {
+      if (ON_CPU && y < KERNEL_HEIGHT) { taps[t] = load_floats(weights + t * depth + channel); }
+    }
+    UNROLL for (int x = 0; x < SPAN_WIDTH; x++) {
+      const floatv value = patch_input(p, y, x, channel, whole);
+      UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
+        UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
+          const int ky = y - i * STRIDE_Y, kx = x - j * STRIDE_X;
+          if (ky >= 0 && ky < KERNEL_HEIGHT && kx >= 0 && kx < KERNEL_WIDTH) {
+            sums[i][j] += value * taps[ky * KERNEL_WIDTH + kx];
+          }
+        }
+      }
+    }
+  }
+
+  UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
+    UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
+      if (whole || (i < p->lines && j < p->columns)) {
+        const totalv total = to_totalv(sums[i][j]);
+        finish(e, bias_first ? total : total + offset, p->first_pixel + i * p->output_width + j,
+               channel);
+      }
+    }
+  }
+}

@@ -1,0 +1,19 @@
+// A small window that moves over an image: a depthwise filter's, or a pool's.
+//
+// KERNEL_HEIGHT, KERNEL_WIDTH, STRIDE_Y, STRIDE_X
+
+#define SWEEP_PARAMETERS \
+  const int sweep_height, const int sweep_width, const int result_height, const int result_width, \
+      const int pad_top, const int pad_left, const int filters, \
+      __global const float *restrict taps, const int images
+
+typedef struct {
+  int height, width, output_height, output_width, pad_top, pad_left;
+} Sweep;
+
+#define SWEEP_FROM_PARAMETERS \
+  {sweep_height, sweep_width, result_height, result_width, pad_top, pad_left}
+
+// The input lines that some lines of the output read, and likewise for columns.
+#define LINES_UNDER(lines) (((lines) - 1) * STRIDE_Y + KERNEL_HEIGHT)
+#define COLUMNS_UNDER(columns) (((columns) - 1) * STRIDE_X + KERNEL_WIDTH)
