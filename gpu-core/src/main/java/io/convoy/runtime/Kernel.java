@@ -32,9 +32,9 @@ public final class Kernel {
   private final Map<Integer, Instance> instances = new LinkedHashMap<>();
 
   Kernel(Supplier<CompletableFuture<cl_program>> program, String name, boolean buildsAhead) {
-    this.buildsAhead = buildsAhead;
     this.program = program;
     this.name = name;
+    this.buildsAhead = buildsAhead;
     action = "launch " + name;
   }
 

@@ -59,7 +59,7 @@ final class Programs implements AutoCloseable {
   }
 
   Kernel kernel(KernelSource source, String name) {
-    // PoCL builds one program at a time, on the cores that the work needs.
+    // A CPU does not build ahead, since that would take the cores that the work needs.
     return kernels.computeIfAbsent(
         new Entry(source, name), entry -> new Kernel(() -> program(source), name, device.isGpu()));
   }

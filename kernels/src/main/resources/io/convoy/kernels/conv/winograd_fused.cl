@@ -39,7 +39,8 @@ __kernel WORK_GROUP(1) void convolve(TILING_PARAMETERS, __global const simd *res
             windows[i] = window_of(&rows, min(m + i, count - 1));
           }
           simd totals[TILE_M][REGISTERS];
-          multiply_tile(&rows, windows, patches + point * input_lanes, patch_pitch, panel, totals);
+          multiply_tile(&rows, windows, patches + point * input_lanes, patch_pitch, false, panel,
+                        totals);
           __global float *to = products + m * product_pitch + point * output_lanes + p * TILE_N;
           UNROLL for (int n = 0; n < TILE_N; n += LANES) {
             if (p * TILE_N + n < output_lanes) {

@@ -22,7 +22,7 @@ INLINE void finish_whole_tile(const Epilogue *e, simd_total totals[TILE_M][REGIS
 // A tile's rows lie too far apart for the hardware to see them coming.
 INLINE void request_tile(const Epilogue *e, const int first_row, const int first_channel) {
   UNROLL for (int i = 0; i < TILE_M; i++) {
-    UNROLL for (int n = 0; n < TILE_N; n += 16) {
+    UNROLL for (int n = 0; n < TILE_N; n += LINE_FLOATS) {
       request_line(e->output + (long)(first_row + i) * e->pitch + first_channel + n);
       if (RESIDUAL) {
         request_line(e->residual + (long)(first_row + i) * e->residual_pitch + first_channel + n);
@@ -61,7 +61,7 @@ INLINE void multiply_block(const Block *block, const Gather *g, __global const f
     request_tile(e, row, first_channel);
     Window plain[TILE_M];
     UNROLL for (int i = 0; i < TILE_M; i++) { plain[i] = window_of(g, row + min(i, height - 1)); }
-    multiply_tile(g, GATHER ? block->windows + m : plain, input, pitch, panel, totals);
+    multiply_tile(g, GATHER ? block->windows + m : plain, input, pitch, !GATHER, panel, totals);
     if (CHEAP_EPILOGUE && height == TILE_M && first_channel + width <= e->channels) {
       finish_whole_tile(e, totals, row, first_channel, width);
       continue;

@@ -20,6 +20,8 @@ typedef JOIN(int, VECTOR_WIDTH) simd_total;
   UNROLL for (int i = 0; i < TILE_M; i++) UNROLL \
     for (int j = 0; j < REGISTERS; j++)
 
+#define LINE_FLOATS 16
+
 // OpenCL's own prefetch does nothing on PoCL. The address need not be valid.
 INLINE void request_line(__global const void *address) {
 #ifdef __clang__
@@ -73,8 +75,9 @@ INLINE bool multiply_line(const Gather *g, const Window *windows, const int stri
   return adjacent;
 }
 
+// `request_next` is a constant, true if the next tile's rows follow these and may not be in cache.
 INLINE void multiply_tile(const Gather *g, const Window *windows, __global const float *input,
-                          const int pitch, __global const simd *panel,
+                          const int pitch, const bool request_next, __global const simd *panel,
                           simd_total totals[TILE_M][REGISTERS]) {
   // Volatile keeps the earlier partial sums in memory, and every register for the present one.
   volatile simd_total earlier[TILE_M][REGISTERS];
@@ -109,8 +112,14 @@ INLINE void multiply_tile(const Gather *g, const Window *windows, __global const
           pending = 0;
         }
         pending += NARROW_DEPTH ? 0 : end - first;
-        for (long k = first; k < end; k++, panel += REGISTERS) {
-          FOR_TILE(i, j) { sums[i][j] += sources[i][k] * panel[j]; }
+        KEEP_ROLLED for (long k = first; k < end;) {
+          UNROLL for (int i = 0; request_next && i < TILE_M; i++) {
+            request_line(sources[i] + k + TILE_M * pitch);
+          }
+          const long pause = request_next ? min(k + LINE_FLOATS, end) : end;
+          KEEP_ROLLED for (; k < pause; k++, panel += REGISTERS) {
+            FOR_TILE(i, j) { sums[i][j] += sources[i][k] * panel[j]; }
+          }
         }
       }
     }

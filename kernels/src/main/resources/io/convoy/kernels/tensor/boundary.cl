@@ -46,6 +46,7 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
                                                   __global const uint *restrict starts,
                                                   const int first_start, REGION(output),
                                                   const int pitch) {
+  if (ON_CPU && RUN_START >= pixels) { return; }
   const int first = get_global_id(1) * SPAN, row = get_global_id(2);
   const long start =
       starts ? starts[first_start + row] * (4L / sizeof(PLAIN)) : (long)row * pixels * channels;
@@ -76,6 +77,7 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
 
 __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
                                                   const int pitch) {
+  if (ON_CPU && RUN_START >= pixels) { return; }
   const int first = get_global_id(1) * SPAN, row = get_global_id(2);
   for (int channel = first; channel < min(first + SPAN, channels); channel += LANES) {
     __global const input_t *from = START_OF(input, input_t) + (long)row * pixels * pitch + channel;
