@@ -8,6 +8,19 @@
 
 #include "conv/depthwise_patch.cl"
 
+OUT_OF_LINE void sweep_lines(const Sweep sweep, __global const float *between,
+                             __global const float *restrict taps, const int filters,
+                             const Epilogue epilogue, const int image, const int first_line,
+                             const int end_line, const int channel, const int width) {
+  for (int y = first_line; y < end_line; y += PATCH_HEIGHT) {
+    // Volatile, or the compiler keeps a running address in memory for each pixel of the patch.
+    for (volatile int x = 0; x < sweep.output_width; x += PATCH_WIDTH) {
+      const Patch patch = patch_at(&sweep, between, TILE_N, image, y, x);
+      convolve_channels(&patch, taps, filters, &epilogue, channel, channel + width);
+    }
+  }
+}
+
 __kernel WORK_GROUP(1) void convolve(GATHER_PARAMETERS, __global const simd *restrict weights,
                                      const int panels, const int steps,
                                      __global const total_t *restrict first_bias,
@@ -45,13 +58,7 @@ __kernel WORK_GROUP(1) void convolve(GATHER_PARAMETERS, __global const simd *res
       multiply_block(&block, &gather, START_OF(input, float), input_pitch,
                      weights + (long)p * steps * REGISTERS, &first, channel, width);
     }
-
-    for (int y = first_line; y < end_line; y += PATCH_HEIGHT) {
-      // Volatile, or the compiler keeps a running address in memory for each pixel of the patch.
-      for (volatile int x = 0; x < result_width; x += PATCH_WIDTH) {
-        const Patch patch = patch_at(&sweep, between, TILE_N, image, y, x);
-        convolve_channels(&patch, taps, filters, &epilogue, channel, channel + width);
-      }
-    }
+    sweep_lines(sweep, between, taps, filters, epilogue, image, first_line, end_line, channel,
+                width);
   }
 }

@@ -7,59 +7,82 @@
 
 #include "conv/winograd_transforms.cl"
 
+// `count` tiles from `first` on, and the points of each.
+typedef struct {
+  int first, count, patch_pitch, product_pitch, input_lanes, output_lanes;
+  __global float *patches, *products;
+} Tiles;
+
+OUT_OF_LINE void transform_tiles(const Tiles t, const Tiling tiling) {
+  for (int i = 0; i < t.count; i++) {
+    const Corner corner = corner_of(&tiling, t.first + i);
+    for (int channel = 0; channel < t.input_lanes; channel += LANES) {
+      transform_patch(&tiling, corner, channel, t.patches + i * t.patch_pitch + channel,
+                      t.input_lanes);
+    }
+  }
+}
+
+OUT_OF_LINE void multiply_points(const Tiles t, __global const simd *restrict panel,
+                                 const int panels) {
+  const Gather rows = {0, 0, 0, 1, 1, 1, 1, 1, t.input_lanes};
+  for (int point = 0; point < POINTS_Y * POINTS_X; point++) {
+    for (int p = 0; p < panels; p++, panel += t.input_lanes * REGISTERS) {
+      for (int m = 0; m < t.count; m += TILE_M) {
+        Window windows[TILE_M];
+        UNROLL for (int i = 0; i < TILE_M; i++) {
+          windows[i] = window_of(&rows, min(m + i, t.count - 1));
+        }
+        simd totals[TILE_M][REGISTERS];
+        multiply_tile(&rows, windows, t.patches + point * t.input_lanes, t.patch_pitch, false,
+                      panel, totals);
+        __global float *to = t.products + m * t.product_pitch + point * t.output_lanes + p * TILE_N;
+        UNROLL for (int n = 0; n < TILE_N; n += LANES) {
+          if (p * TILE_N + n < t.output_lanes) {
+            UNROLL for (int i = 0; i < TILE_M; i++) {
+              *(__global floatv *)(to + i * t.product_pitch + n) =
+                  *(floatv *)((float *)totals[i] + n);
+            }
+          }
+        }
+      }
+    }
+  }
+}
+
+OUT_OF_LINE void finish_tiles(const Tiles t, const Tiling tiling, const Epilogue epilogue) {
+  for (int i = 0; i < t.count; i++) {
+    const Corner corner = corner_of(&tiling, t.first + i);
+    for (int channel = 0; channel < t.output_lanes; channel += LANES) {
+      finish_tile(&tiling, &epilogue, corner, channel, t.products + i * t.product_pitch + channel,
+                  t.output_lanes);
+    }
+  }
+}
+
 __kernel WORK_GROUP(1) void convolve(TILING_PARAMETERS, __global const simd *restrict weights,
                                      const int panels, const int tiles, const int block,
                                      REGION(workspace), const int patch_pitch,
                                      const int product_pitch, EPILOGUE_PARAMETERS) {
   const Tiling tiling = TILING_FROM_PARAMETERS;
   const Epilogue epilogue = EPILOGUE_FROM_PARAMETERS;
-  const Gather rows = {0, 0, 0, 1, 1, 1, 1, 1, input_lanes};
   const long worker = get_group_id(0), workers = get_num_groups(0);
   __global float *patches =
       START_OF(workspace, float) + worker * block * (patch_pitch + product_pitch);
-  __global float *products = patches + block * patch_pitch;
 
   const long units = (tiles + TILE_M - 1) / TILE_M;
   const int end = min((long)tiles, units * (worker + 1) / workers * TILE_M);
   for (int first = units * worker / workers * TILE_M; first < end; first += block) {
-    const int count = min(block, end - first);
-    for (int i = 0; i < count; i++) {
-      const Corner corner = corner_of(&tiling, first + i);
-      for (int channel = 0; channel < input_lanes; channel += LANES) {
-        transform_patch(&tiling, corner, channel, patches + i * patch_pitch + channel, input_lanes);
-      }
-    }
-
-    __global const simd *panel = weights;
-    for (int point = 0; point < POINTS_Y * POINTS_X; point++) {
-      for (int p = 0; p < panels; p++, panel += input_lanes * REGISTERS) {
-        for (int m = 0; m < count; m += TILE_M) {
-          Window windows[TILE_M];
-          UNROLL for (int i = 0; i < TILE_M; i++) {
-            windows[i] = window_of(&rows, min(m + i, count - 1));
-          }
-          simd totals[TILE_M][REGISTERS];
-          multiply_tile(&rows, windows, patches + point * input_lanes, patch_pitch, false, panel,
-                        totals);
-          __global float *to = products + m * product_pitch + point * output_lanes + p * TILE_N;
-          UNROLL for (int n = 0; n < TILE_N; n += LANES) {
-            if (p * TILE_N + n < output_lanes) {
-              UNROLL for (int i = 0; i < TILE_M; i++) {
-                *(__global floatv *)(to + i * product_pitch + n) =
-                    *(floatv *)((float *)totals[i] + n);
-              }
-            }
-          }
-        }
-      }
-    }
-
-    for (int i = 0; i < count; i++) {
-      const Corner corner = corner_of(&tiling, first + i);
-      for (int channel = 0; channel < output_lanes; channel += LANES) {
-        finish_tile(&tiling, &epilogue, corner, channel, products + i * product_pitch + channel,
-                    output_lanes);
-      }
-    }
+    const Tiles some = {.first = first,
+                        .count = min(block, end - first),
+                        .patch_pitch = patch_pitch,
+                        .product_pitch = product_pitch,
+                        .input_lanes = input_lanes,
+                        .output_lanes = output_lanes,
+                        .patches = patches,
+                        .products = patches + block * patch_pitch};
+    transform_tiles(some, tiling);
+    multiply_points(some, weights, panels);
+    finish_tiles(some, tiling, epilogue);
   }
 }

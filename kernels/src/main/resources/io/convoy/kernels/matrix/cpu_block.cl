@@ -52,9 +52,10 @@ INLINE void open_block(Block *block, const Gather *g, const int first_row, const
   }
 }
 
-INLINE void multiply_block(const Block *block, const Gather *g, __global const float *input,
-                           const int pitch, __global const simd *panel, const Epilogue *e,
-                           const int first_channel, const int width) {
+OUT_OF_LINE void multiply_block(const Block *restrict block, const Gather *restrict g,
+                                __global const float *input, const int pitch,
+                                __global const simd *restrict panel, const Epilogue *restrict e,
+                                const int first_channel, const int width) {
   for (int m = 0; m < block->rows; m += TILE_M) {
     const int row = block->first_row + m, height = min(TILE_M, block->rows - m);
     simd_total totals[TILE_M][REGISTERS];
