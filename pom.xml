@@ -27,15 +27,16 @@
   </modules>
 
   <properties>
+    <!-- The jar loads into Spark's JVM, and Spark 3.5, 4.0 and 4.1 do not run on Java 25. -->
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Built against the oldest supported Spark, so that one jar runs on all of them. -->
-    <spark.version>4.0.1</spark.version>
+    <!-- One jar serves every Spark 4: bin/test-versions runs these classes on the oldest. -->
+    <spark.version>4.3.0</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
     <scala.version>2.13.18</scala.version>
     <!-- Where the modules that depend on Spark are built. -->
     <spark.target>target</spark.target>
-    <slf4j.version>2.0.16</slf4j.version>
+    <slf4j.version>2.0.20</slf4j.version>
     <test.jvm/>
     <test.excludedGroups>slow</test.excludedGroups>
     <!-- Outside test data; tests that need it report themselves as skipped where it is absent. -->
@@ -77,7 +78,7 @@
       <dependency>
         <groupId>com.microsoft.onnxruntime</groupId>
         <artifactId>onnxruntime</artifactId>
-        <version>1.30.0</version>
+        <version>1.32.0</version>
         <scope>test</scope>
       </dependency>
       <!-- Left to itself, Maven picks versions of these that are too old for some Sparks. -->
@@ -98,13 +99,13 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.0</version>
+      <version>1.0.1</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.2</version>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -120,23 +121,23 @@
       <plugins>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
-          <version>3.14.1</version>
+          <version>3.16.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
-          <version>3.3.1</version>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <version>3.5.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
-          <version>3.8.1</version>
+          <version>3.11.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.4</version>
+          <version>3.7.0</version>
           <configuration>
             <argLine>-Xmx3g ${test.jvm} @${maven.multiModuleProjectDirectory}/bin/spark-jvm.options</argLine>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
@@ -153,11 +154,11 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.5.0</version>
+          <version>3.12.0</version>
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>2.0.0</version>
               </googleJavaFormat>
               <removeUnusedImports/>
             </java>
@@ -165,6 +166,30 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <inherited>false</inherited>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -174,7 +199,7 @@
       <properties>
         <spark.version>3.5.10</spark.version>
         <scala.binary.version>2.12</scala.binary.version>
-        <scala.version>2.12.20</scala.version>
+        <scala.version>2.12.21</scala.version>
         <spark.target>target/scala-2.12</spark.target>
       </properties>
     </profile>
@@ -212,12 +237,12 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>2.54.0</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>
                   <artifactId>nullaway</artifactId>
-                  <version>0.13.2</version>
+                  <version>0.14.4</version>
                 </path>
               </annotationProcessorPaths>
             </configuration>

@@ -30,14 +30,10 @@ java_command() {
 
 ensure_java() {
   local version
-  version=$("$(java_command)" -version 2>&1 | sed -n 's/.* version "\([0-9]*\).*/\1/p') || true
-  if [ "${version:-0}" -lt 17 ]; then
-    install_jdk
+  version=$("$(java_command)c" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p') || true
+  if [ "${version:-0}" -lt 25 ]; then
+    install "a JDK, version 25 or later" openjdk-25-jdk-headless java-25-openjdk-devel jdk25-openjdk
   fi
-}
-
-install_jdk() {
-  install "a JDK, version 17 or later" default-jdk-headless java-21-openjdk-devel jdk21-openjdk
 }
 
 has_library() {
@@ -73,7 +69,7 @@ ensure_built() {
 
 # build MAVEN_OPTION
 build() {
-  command -v "$(java_command)c" >/dev/null || install_jdk
+  ensure_java
   echo "Building Convoy. The first build downloads Spark and takes a few minutes." >&2
   (cd "$home" && ./mvnw --quiet --batch-mode --projects spark-ops --also-make package -DskipTests "$1" >&2)
 }

@@ -56,7 +56,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.6.2</version>
         <executions>
           <execution>
             <goals>
@@ -126,7 +126,6 @@
             <configuration>
               <includeScope>provided</includeScope>
               <outputDirectory>${project.build.directory}/spark-${spark.version}/jars</outputDirectory>
-              <silent>true</silent>
             </configuration>
           </execution>
         </executions>
@@ -141,7 +140,7 @@
         <plugins>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
-            <version>3.11.2</version>
+            <version>3.12.0</version>
             <configuration>
               <sourceFileIncludes>
                 <include>io/convoy/spark/*.java</include>

@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -30,10 +31,10 @@ class Layer:
     stride: int
     groups: int
 
-    @staticmethod
-    def parse(text: str) -> "Layer":
+    @classmethod
+    def parse(cls, text: str) -> Self:
         precision, *numbers = text.split(",")
-        return Layer(precision, *map(int, numbers))
+        return cls(precision, *map(int, numbers))
 
     def input_shape(self, batch: int) -> tuple[int, ...]:
         return (batch, self.inputs, self.size, self.size)

@@ -18,8 +18,8 @@ class JarHook(BuildHookInterface):  # type: ignore[type-arg]
             return  # A source distribution, which holds the jar already.
         if not shutil.which("javac") and "JAVA_HOME" not in os.environ:
             raise RuntimeError(
-                "Building Convoy needs a JDK, version 17 or later "
-                "(on Debian: sudo apt-get install default-jdk-headless)"
+                "Building Convoy needs a JDK, version 25 or later "
+                "(on Debian: sudo apt-get install openjdk-25-jdk-headless)"
             )
         maven = module.parent / ("mvnw.cmd" if os.name == "nt" else "mvnw")
         arguments = "--quiet --batch-mode -pl spark-ops -am package -DskipTests -Dmdep.skip"

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
@@ -19,7 +19,6 @@ from convoy.session import require_plugin
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-    from typing_extensions import Unpack
 
     from convoy.options import (
         ConvOptions,

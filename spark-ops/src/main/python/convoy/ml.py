@@ -6,7 +6,7 @@ import base64
 import json
 import sys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.param.shared import HasInputCol, HasOutputCol
@@ -18,7 +18,6 @@ from convoy.session import require_plugin
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-    from typing_extensions import Self, Unpack
 
     from convoy.options import ConvOptions, Path, PredictOptions
 

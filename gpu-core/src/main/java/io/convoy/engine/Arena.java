@@ -43,12 +43,11 @@ final class Arena {
   /** The most bytes that are alive at any one step, which no placement can beat. */
   long mostAlive(int steps) {
     return IntStream.range(0, steps)
-        .mapToLong(
-            step ->
-                slots.stream()
-                    .filter(slot -> slot.first <= step && step <= slot.last)
-                    .mapToLong(slot -> slot.bytes)
-                    .sum())
+        .mapToLong(step ->
+            slots.stream()
+                .filter(slot -> slot.first <= step && step <= slot.last)
+                .mapToLong(slot -> slot.bytes)
+                .sum())
         .max()
         .orElse(0);
   }

@@ -67,15 +67,14 @@ final class Dispatcher {
 
   /** Tries an allocation again once idle memory has been freed. */
   <T> T withRelief(Supplier<T> allocation) {
-    return watched(
-        () -> {
-          try {
-            return allocation.get();
-          } catch (DeviceException e) {
-            relieve(e);
-            return allocation.get();
-          }
-        });
+    return watched(() -> {
+      try {
+        return allocation.get();
+      } catch (DeviceException e) {
+        relieve(e);
+        return allocation.get();
+      }
+    });
   }
 
   void close() {

@@ -153,28 +153,25 @@ final class Flight {
       slots.add(own);
     }
     List<Runnable> jobs = new ArrayList<>();
-    forEachSlot(
-        (row, index, file) -> {
-          Staged.Encoded encoded = rows.get(row).parts.get(index).encoded();
-          if (encoded != null) {
-            Slot pixels = replace(row, index, file.format());
-            jobs.add(
-                () -> encoded.pass().add(script, file.offset(), pixels, row, StagedRow.IRREGULAR));
-          }
-        });
+    forEachSlot((row, index, file) -> {
+      Staged.Encoded encoded = rows.get(row).parts.get(index).encoded();
+      if (encoded != null) {
+        Slot pixels = replace(row, index, file.format());
+        jobs.add(() -> encoded.pass().add(script, file.offset(), pixels, row, StagedRow.IRREGULAR));
+      }
+    });
     launch(jobs);
   }
 
   private void addStep(Leg.Step leg, int number) {
     ImagePass pass = ImagePass.of(leg.step(), script);
     List<Runnable> jobs = new ArrayList<>();
-    forEachSlot(
-        (row, index, from) -> {
-          if (!leg.skips(from.format())) {
-            Slot to = replace(row, index, rows.get(row).route.formats().get(number + 1).get(index));
-            jobs.add(() -> pass.add(from, to));
-          }
-        });
+    forEachSlot((row, index, from) -> {
+      if (!leg.skips(from.format())) {
+        Slot to = replace(row, index, rows.get(row).route.formats().get(number + 1).get(index));
+        jobs.add(() -> pass.add(from, to));
+      }
+    });
     launch(jobs);
   }
 
@@ -192,41 +189,38 @@ final class Flight {
           .add(row);
     }
     Map<List<RowFormat>, GraphRun> runs = new LinkedHashMap<>();
-    groups.forEach(
-        (formats, members) ->
-            runs.put(
-                formats,
-                new GraphRun(
-                    script,
-                    members.stream().map(slots::get).toList(),
-                    rows.get(members.get(0)).route.formats().get(number + 1))));
-    forEachSlot(
-        (row, index, result) -> {
-          if (!setting.context.target().isCpu()
-              && ((RowFormat.OfTensor) result.format()).type().quantization() == null) {
-            script.searchForNan(result, row, StagedRow.OVERFLOWED);
-          }
-        });
+    groups.forEach((formats, members) ->
+        runs.put(
+            formats,
+            new GraphRun(
+                script,
+                members.stream().map(slots::get).toList(),
+                rows.get(members.get(0)).route.formats().get(number + 1))));
+    forEachSlot((row, index, result) -> {
+      if (!setting.context.target().isCpu()
+          && ((RowFormat.OfTensor) result.format()).type().quantization() == null) {
+        script.searchForNan(result, row, StagedRow.OVERFLOWED);
+      }
+    });
     Script.Work search = script.takeJobs();
-    work.add(
-        (queue, memory, tables) -> {
-          boolean narrow = false;
-          for (Map.Entry<List<RowFormat>, GraphRun> run : runs.entrySet()) {
-            narrow |=
-                setting.model.withPlan(
-                    leg,
-                    run.getKey(),
-                    setting.widened,
-                    queue,
-                    plan -> {
-                      run.getValue().enqueue(queue, plan, memory, tables, arenaLimit, this::arena);
-                      return plan.canOverflow();
-                    });
-          }
-          if (narrow) {
-            search.run(queue, memory, tables);
-          }
-        });
+    work.add((queue, memory, tables) -> {
+      boolean narrow = false;
+      for (Map.Entry<List<RowFormat>, GraphRun> run : runs.entrySet()) {
+        narrow |=
+            setting.model.withPlan(
+                leg,
+                run.getKey(),
+                setting.widened,
+                queue,
+                plan -> {
+                  run.getValue().enqueue(queue, plan, memory, tables, arenaLimit, this::arena);
+                  return plan.canOverflow();
+                });
+      }
+      if (narrow) {
+        search.run(queue, memory, tables);
+      }
+    });
   }
 
   private void download(Queue queue, DeviceBuffer memory) {

@@ -91,10 +91,8 @@ final class Fusion {
         };
     List<Formula.Step> steps =
         members.stream()
-            .map(
-                member ->
-                    new Formula.Step(
-                        member.function(), member.inputs().stream().map(term).toList()))
+            .map(member ->
+                new Formula.Step(member.function(), member.inputs().stream().map(term).toList()))
             .toList();
     return new Fused(group.shape, new Formula(steps), constants, operands, group.conv);
   }
@@ -127,18 +125,16 @@ final class Fusion {
     }
     // The one with the smaller input would otherwise keep less memory alive while it waits.
     group.operands.stream()
-        .filter(
-            operand ->
-                operand instanceof Node.Conv conv
-                    && conv.filters().fusible()
-                    && !Placement.isPlanar(conv)
-                    && soleReader(conv).isPresent())
+        .filter(operand ->
+            operand instanceof Node.Conv conv
+                && conv.filters().fusible()
+                && !Placement.isPlanar(conv)
+                && soleReader(conv).isPresent())
         .min(Comparator.comparingLong(operand -> operand.input().shape().size()))
-        .ifPresent(
-            operand -> {
-              group.conv = (Node.Conv) operand;
-              absorbed.add(operand);
-            });
+        .ifPresent(operand -> {
+          group.conv = (Node.Conv) operand;
+          absorbed.add(operand);
+        });
   }
 
   /** The group that alone reads every element of the node once. */

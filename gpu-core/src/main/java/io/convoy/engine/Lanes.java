@@ -69,16 +69,15 @@ final class Lanes implements AutoCloseable {
 
   <T> Ticket<T> submit(Function<Queue, T> work) {
     Ticket<T> ticket = new Ticket<>();
-    threads.execute(
-        () -> {
-          try {
-            if (!ticket.claimed.getAndSet(true)) {
-              ticket.outcome.complete(withQueue(work));
-            }
-          } catch (RuntimeException | Error e) {
-            ticket.outcome.completeExceptionally(e);
-          }
-        });
+    threads.execute(() -> {
+      try {
+        if (!ticket.claimed.getAndSet(true)) {
+          ticket.outcome.complete(withQueue(work));
+        }
+      } catch (RuntimeException | Error e) {
+        ticket.outcome.completeExceptionally(e);
+      }
+    });
     return ticket;
   }
 

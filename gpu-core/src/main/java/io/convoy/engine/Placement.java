@@ -35,11 +35,10 @@ final class Placement {
       }
       return tensor
           .reshaped(Shape.of((int) tensor.shape().size()))
-          .filter(
-              flat ->
-                  flat.stride(0) == 1
-                      && flat.offset() == 0
-                      && flat.rowStride() == of(flat.shape()).rowStride())
+          .filter(flat ->
+              flat.stride(0) == 1
+                  && flat.offset() == 0
+                  && flat.rowStride() == of(flat.shape()).rowStride())
           .map(flat -> Format.PLANAR);
     }
   }
@@ -57,10 +56,8 @@ final class Placement {
     // Quantised layers also store fp16, which holds their levels exactly, but not what follows.
     halves =
         uses.order().stream()
-            .anyMatch(
-                node ->
-                    node instanceof Node.Conv conv
-                        && Arithmetic.of(conv.filters()) == Arithmetic.FP16);
+            .anyMatch(node ->
+                node instanceof Node.Conv conv && Arithmetic.of(conv.filters()) == Arithmetic.FP16);
   }
 
   /** The form that a convolution reads and writes. */
@@ -79,21 +76,18 @@ final class Placement {
   Optional<Form> wishFor(Node node) {
     return IntStream.range(0, node.rank())
         .boxed()
-        .flatMap(
-            axis ->
-                readerOf(node, Strides.of(node.shape(), axis, Storage.FP32))
-                    .map(
-                        conv ->
-                            new Form(
-                                isPlanar(conv) && node.shape().sizeBefore(axis) == 1
-                                    ? Strides.NO_AXIS
-                                    : axis,
-                                formOf(conv).storage())))
+        .flatMap(axis ->
+            readerOf(node, Strides.of(node.shape(), axis, Storage.FP32))
+                .map(conv ->
+                    new Form(
+                        isPlanar(conv) && node.shape().sizeBefore(axis) == 1
+                            ? Strides.NO_AXIS
+                            : axis,
+                        formOf(conv).storage())))
         .max(
-            Comparator.comparing(
-                form ->
-                    form.channelAxis() == Strides.NO_AXIS
-                        || node.shape().extent(form.channelAxis()) > 1));
+            Comparator.comparing(form ->
+                form.channelAxis() == Strides.NO_AXIS
+                    || node.shape().extent(form.channelAxis()) > 1));
   }
 
   /** The form of the first operand that has channels, which the result can be computed along. */
@@ -102,13 +96,10 @@ final class Placement {
         .filter(operand -> operand.channelAxis() != Strides.NO_AXIS)
         .findFirst()
         // Only feature maps are worth halving; boxes and scores keep their digits.
-        .map(
-            lead ->
-                new Form(
-                    lead.channelAxis(),
-                    halves && node.rank() == 4 && !uses.isOutput(node)
-                        ? lead.storage()
-                        : Storage.FP32))
+        .map(lead ->
+            new Form(
+                lead.channelAxis(),
+                halves && node.rank() == 4 && !uses.isOutput(node) ? lead.storage() : Storage.FP32))
         .orElse(Form.PLAIN);
   }
 
@@ -146,18 +137,17 @@ final class Placement {
 
   private Stream<Node.Conv> readerOf(Node node, Strides strides) {
     return uses.readersOf(node).stream()
-        .flatMap(
-            reader -> {
-              if (reader instanceof Node.Conv conv) {
-                return strides.asPixels(conv.channelAxis()).stream().map(format -> conv);
-              }
-              Optional<Strides> next =
-                  reader instanceof Node.View view
-                      ? Optional.of(view.of(strides))
-                      : reader instanceof Node.Reshape
-                          ? strides.reshaped(reader.shape())
-                          : Optional.empty();
-              return next.stream().flatMap(seen -> readerOf(reader, seen));
-            });
+        .flatMap(reader -> {
+          if (reader instanceof Node.Conv conv) {
+            return strides.asPixels(conv.channelAxis()).stream().map(format -> conv);
+          }
+          Optional<Strides> next =
+              reader instanceof Node.View view
+                  ? Optional.of(view.of(strides))
+                  : reader instanceof Node.Reshape
+                      ? strides.reshaped(reader.shape())
+                      : Optional.empty();
+          return next.stream().flatMap(seen -> readerOf(reader, seen));
+        });
   }
 }

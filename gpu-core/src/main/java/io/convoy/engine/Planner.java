@@ -254,11 +254,10 @@ final class Planner {
     Placement.Form form =
         placement
             .wishFor(node)
-            .or(
-                () ->
-                    node.rank() == 4
-                        ? Optional.of(new Placement.Form(1, input.strides().storage()))
-                        : Optional.empty())
+            .or(() ->
+                node.rank() == 4
+                    ? Optional.of(new Placement.Form(1, input.strides().storage()))
+                    : Optional.empty())
             .filter(wish -> wish.of(node.shape()).reshaped(before).isPresent())
             .orElse(Placement.Form.PLAIN);
     Located output = placement.fresh(form.of(node.shape()));

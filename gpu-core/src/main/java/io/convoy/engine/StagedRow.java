@@ -32,20 +32,19 @@ final class StagedRow {
   /** Its inputs for a second run, with the host decoding what the device would not. */
   List<Staged> again(Stage.Reading reading) {
     return parts.stream()
-        .map(
-            part -> {
-              if (part.encoded == null || (flags & IRREGULAR) == 0) {
-                return new Staged(
-                    part.format,
-                    part.encoded,
-                    part.span.length(),
-                    to -> to.put(part.span.view()),
-                    null);
-              }
-              byte[] file = new byte[part.span.length()];
-              part.span.view().get(file);
-              return Staged.onHost(new RowPart.OfFile(file, part.encoded.decoder()), reading);
-            })
+        .map(part -> {
+          if (part.encoded == null || (flags & IRREGULAR) == 0) {
+            return new Staged(
+                part.format,
+                part.encoded,
+                part.span.length(),
+                to -> to.put(part.span.view()),
+                null);
+          }
+          byte[] file = new byte[part.span.length()];
+          part.span.view().get(file);
+          return Staged.onHost(new RowPart.OfFile(file, part.encoded.decoder()), reading);
+        })
         .toList();
   }
 }

@@ -30,11 +30,10 @@ final class Widening {
     }
     return order.stream()
         .filter(node -> isComparison(node) && !node.isConstant())
-        .anyMatch(
-            node ->
-                node.input().equals(node.inputs().get(1))
-                    || node.inputs().stream()
-                        .anyMatch(input -> !input.isConstant() && !shown.contains(input)));
+        .anyMatch(node ->
+            node.input().equals(node.inputs().get(1))
+                || node.inputs().stream()
+                    .anyMatch(input -> !input.isConstant() && !shown.contains(input)));
   }
 
   /** The outputs of the same graph with tf32 in place of fp16. */

@@ -209,12 +209,11 @@ public record Conv2d(
     }
     if (bias != null) {
       bias.values()
-          .forEach(
-              value ->
-                  require(
-                      value == (int) value,
-                      "Invalid bias %s: a quantised convolution takes int32",
-                      value));
+          .forEach(value ->
+              require(
+                  value == (int) value,
+                  "Invalid bias %s: a quantised convolution takes int32",
+                  value));
     }
     IntUnaryOperator filter = filterOf(weights.shape(), channels, window);
     for (int i = 0; i < weights.size(); i++) {

@@ -22,9 +22,8 @@ public record Embedding(boolean pooled, boolean normalized, Layout layout) imple
   @Override
   public List<TensorType> outputTypes(List<TensorType> inputs) {
     return inputs.stream()
-        .map(
-            input ->
-                pooled ? TensorType.floats(layoutOf(input.shape()).channels(input.shape())) : input)
+        .map(input ->
+            pooled ? TensorType.floats(layoutOf(input.shape()).channels(input.shape())) : input)
         .toList();
   }
 

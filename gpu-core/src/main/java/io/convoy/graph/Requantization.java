@@ -29,12 +29,11 @@ public record Requantization(
 
   public Requantization {
     DoubleStream.concat(weightScales.values(), DoubleStream.of(outputScale))
-        .forEach(
-            scale ->
-                require(
-                    scale > 0 && Double.isFinite(scale),
-                    "Invalid scale %s: it must be positive and finite",
-                    (float) scale));
+        .forEach(scale ->
+            require(
+                scale > 0 && Double.isFinite(scale),
+                "Invalid scale %s: it must be positive and finite",
+                (float) scale));
     require(
         outputZeroPoint >= -128 && outputZeroPoint <= 255,
         "Invalid output_zero_point %s: it must fit in uint8 or int8",

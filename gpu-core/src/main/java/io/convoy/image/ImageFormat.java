@@ -58,10 +58,9 @@ public enum ImageFormat {
   static ImageFormat require(byte[] file) {
     requireInput(file.length > 0, "Cannot read the image: the file is empty");
     return ofContent(file)
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "Cannot read the image: it is not a JPEG, PNG, TIFF, BMP, GIF or WebP file"));
+        .orElseThrow(() ->
+            new BadInputException(
+                "Cannot read the image: it is not a JPEG, PNG, TIFF, BMP, GIF or WebP file"));
   }
 
   /** The usual one, with no dot. */

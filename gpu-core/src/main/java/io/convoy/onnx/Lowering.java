@@ -59,12 +59,11 @@ final class Lowering {
             : "");
     List<Node> outputs =
         model.outputs().stream().map(output -> lowering.find(output.name()).node()).toList();
-    outputs.forEach(
-        output ->
-            requireInput(
-                output.shape().size() > 0,
-                "Cannot run the model: an output of shape %s is empty",
-                output.shape()));
+    outputs.forEach(output ->
+        requireInput(
+            output.shape().size() > 0,
+            "Cannot run the model: an output of shape %s is empty",
+            output.shape()));
     return outputs;
   }
 

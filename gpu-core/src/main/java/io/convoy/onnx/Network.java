@@ -75,9 +75,8 @@ public final class Network implements Op {
       List<Shape> declared =
           model.inputs().stream()
               .map(OnnxModel.Port::shape)
-              .filter(
-                  shape ->
-                      shape != null && shape.isKnown() && shape.rank() > 0 && shape.extent(0) > 1)
+              .filter(shape ->
+                  shape != null && shape.isKnown() && shape.rank() > 0 && shape.extent(0) > 1)
               .toList();
       if (declared.size() < inputs.size()
           || inputs.stream().anyMatch(input -> !isOpen(input.shape()))) {
@@ -96,13 +95,12 @@ public final class Network implements Op {
     List<Operand> operands = operands(inputs);
     boolean batched = operands.get(0).node().rank() > inputs.get(0).node().rank();
     return Lowering.lower(this, operands).stream()
-        .map(
-            node ->
-                new Value(
-                    batched && node.rank() > 1 && node.shape().extent(0) == 1
-                        ? Nodes.reshape(node, node.shape().from(1))
-                        : node,
-                    null))
+        .map(node ->
+            new Value(
+                batched && node.rank() > 1 && node.shape().extent(0) == 1
+                    ? Nodes.reshape(node, node.shape().from(1))
+                    : node,
+                null))
         .toList();
   }
 
@@ -169,10 +167,9 @@ public final class Network implements Op {
         declared == null
             || (shape.rank() == declared.rank()
                 && IntStream.range(lacksBatch ? 1 : 0, shape.rank())
-                    .allMatch(
-                        axis ->
-                            declared.extent(axis) == Shape.UNKNOWN
-                                || declared.extent(axis) == shape.extent(axis))),
+                    .allMatch(axis ->
+                        declared.extent(axis) == Shape.UNKNOWN
+                            || declared.extent(axis) == shape.extent(axis))),
         "Invalid input shape %s: the model's input '%s' is %s, the first axis being its batch",
         given,
         port.name(),
@@ -226,11 +223,10 @@ public final class Network implements Op {
   private static TensorType common(Shape first, Shape second) {
     return TensorType.floats(
         IntStream.range(0, first.rank())
-            .map(
-                axis ->
-                    first.rank() == second.rank() && first.extent(axis) == second.extent(axis)
-                        ? first.extent(axis)
-                        : Shape.UNKNOWN)
+            .map(axis ->
+                first.rank() == second.rank() && first.extent(axis) == second.extent(axis)
+                    ? first.extent(axis)
+                    : Shape.UNKNOWN)
             .toArray());
   }
 }

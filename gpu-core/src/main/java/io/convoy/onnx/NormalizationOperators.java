@@ -31,11 +31,10 @@ final class NormalizationOperators {
             "L1", (x, axes) -> sum(apply(Elementwise.ABS, x), axes),
             "L2", NormalizationOperators::length,
             "SumSquare", (x, axes) -> sum(multiply(x, x), axes));
-    reductions.forEach(
-        (name, reduction) ->
-            table.add(
-                "Reduce" + name + " axes keepdims noop_with_empty_axes",
-                use -> reduced(use, reduction)));
+    reductions.forEach((name, reduction) ->
+        table.add(
+            "Reduce" + name + " axes keepdims noop_with_empty_axes",
+            use -> reduced(use, reduction)));
     table.add(
         "ReduceProd axes keepdims noop_with_empty_axes", NormalizationOperators::productOfSizes);
     table.add("GlobalAveragePool", use -> Nodes.mean(use.x(), Nodes.axes(2, use.x().rank())));

@@ -49,10 +49,9 @@ public record OnnxModel(
           attributes.values().stream().filter(Body.class::isInstance).map(Body.class::cast);
       return Stream.concat(
           inputs.stream(),
-          bodies.flatMap(
-              body ->
-                  Stream.concat(
-                      body.outputs.stream(), body.operators.stream().flatMap(Operator::reads))));
+          bodies.flatMap(body ->
+              Stream.concat(
+                  body.outputs.stream(), body.operators.stream().flatMap(Operator::reads))));
     }
   }
 

@@ -142,10 +142,9 @@ final class ProductOperators {
 
   private static boolean isSpatialZeroPadding(Node.Resample node) {
     return node.samplings().stream()
-        .allMatch(
-            sampling ->
-                sampling.axis() >= 2
-                    && SamplingOperators.zeroPadding(node, sampling.axis()).isPresent());
+        .allMatch(sampling ->
+            sampling.axis() >= 2
+                && SamplingOperators.zeroPadding(node, sampling.axis()).isPresent());
   }
 
   private static List<Sweep> sweeps(Use use, Node x, Node weights) {

@@ -94,17 +94,13 @@ final class SamplingOperators {
     List<Sampling> samplings =
         sweeps.stream()
             .map(sweep -> windows(use, sweep))
-            .map(
-                window ->
-                    new Sampling(
-                        window.axis(),
-                        window.taps().stream()
-                            .map(
-                                taps ->
-                                    taps.stream()
-                                        .map(tap -> new Sampling.Tap(tap.index(), 1))
-                                        .toList())
-                            .toList()))
+            .map(window ->
+                new Sampling(
+                    window.axis(),
+                    window.taps().stream()
+                        .map(taps ->
+                            taps.stream().map(tap -> new Sampling.Tap(tap.index(), 1)).toList())
+                        .toList()))
             .toList();
     Node maxima = Nodes.resample(use.x(), samplings, Elementwise.MAX, Float.NEGATIVE_INFINITY);
     return use.wants(1) ? List.of(maxima, whereMaximaAre(use, sweeps, maxima)) : List.of(maxima);
@@ -213,7 +209,7 @@ final class SamplingOperators {
                 Elementwise.ADD,
                 0);
     List<Integer> extents = new ArrayList<>(x.shape().extents());
-    extents.remove(axis);
+    extents.remove(/* index */ axis);
     extents.addAll(axis, use.input(1).shape().extents());
     return Nodes.reshape(picked, new Shape(extents));
   }
@@ -224,12 +220,11 @@ final class SamplingOperators {
     List<Sampling> samplings =
         Nodes.axes(0, shape.rank()).stream()
             .filter(axis -> repeats.get(axis) != 1)
-            .map(
-                axis ->
-                    use.picking(
-                        axis,
-                        Math.multiplyExact(repeats.get(axis), shape.extent(axis)),
-                        at -> at % shape.extent(axis)))
+            .map(axis ->
+                use.picking(
+                    axis,
+                    Math.multiplyExact(repeats.get(axis), shape.extent(axis)),
+                    at -> at % shape.extent(axis)))
             .toList();
     return Nodes.resample(use.x(), samplings, Elementwise.ADD, 0);
   }

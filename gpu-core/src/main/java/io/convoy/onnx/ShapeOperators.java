@@ -209,11 +209,10 @@ final class ShapeOperators {
     int each = ceilDiv(extent, parts);
     List<Integer> sizes =
         use.integers("split", 1)
-            .orElseGet(
-                () ->
-                    IntStream.range(0, parts)
-                        .mapToObj(i -> Math.min(each, extent - i * each))
-                        .toList());
+            .orElseGet(() ->
+                IntStream.range(0, parts)
+                    .mapToObj(i -> Math.min(each, extent - i * each))
+                    .toList());
     require(
         sizes.stream().allMatch(size -> size >= 0)
             && sizes.stream().mapToLong(size -> size).sum() == extent,

@@ -31,36 +31,33 @@ record Sweep(int axis, int input, int kernel, int stride, int dilation, int befo
         "its kernel, strides and dilations must be positive");
     require(
         IntStream.range(0, count)
-            .allMatch(
-                i ->
-                    ((double) input.extent(2 + i) + 1) * strides.get(i)
-                            + (double) kernel.get(i) * dilations.get(i)
-                            + Math.abs((double) pads.get(i))
-                            + Math.abs((double) pads.get(count + i))
-                        <= Integer.MAX_VALUE),
+            .allMatch(i ->
+                ((double) input.extent(2 + i) + 1) * strides.get(i)
+                        + (double) kernel.get(i) * dilations.get(i)
+                        + Math.abs((double) pads.get(i))
+                        + Math.abs((double) pads.get(count + i))
+                    <= Integer.MAX_VALUE),
         "its window reaches over more than 2^31 positions");
     return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                new Sweep(
-                    2 + i,
-                    input.extent(2 + i),
-                    kernel.get(i),
-                    strides.get(i),
-                    dilations.get(i),
-                    pads.get(i),
-                    pads.get(count + i)))
-        .map(
-            sweep ->
-                isSame(use)
-                    ? sweep.paddedBy(
-                        use,
-                        Math.max(
-                            0,
-                            (ceilDiv(sweep.input, sweep.stride) - 1) * sweep.stride
-                                + sweep.span()
-                                - sweep.input))
-                    : sweep)
+        .mapToObj(i ->
+            new Sweep(
+                2 + i,
+                input.extent(2 + i),
+                kernel.get(i),
+                strides.get(i),
+                dilations.get(i),
+                pads.get(i),
+                pads.get(count + i)))
+        .map(sweep ->
+            isSame(use)
+                ? sweep.paddedBy(
+                    use,
+                    Math.max(
+                        0,
+                        (ceilDiv(sweep.input, sweep.stride) - 1) * sweep.stride
+                            + sweep.span()
+                            - sweep.input))
+                : sweep)
         .toList();
   }
 

@@ -43,13 +43,12 @@ record BlockProduct(Indirect first, Block block, Window.Placed y, Window.Placed 
         y.input() == problem.y().output()
             && x.input() == problem.x().output()
             && Stream.of(y, x)
-                .allMatch(
-                    axis ->
-                        axis.kernel() == Block.SIDE
-                            && axis.dilation() == 1
-                            && axis.stride() == block.stride()
-                            && axis.stride() <= MAX_STRIDE
-                            && axis.input() >= LEAST_SIDE)
+                .allMatch(axis ->
+                    axis.kernel() == Block.SIDE
+                        && axis.dilation() == 1
+                        && axis.stride() == block.stride()
+                        && axis.stride() <= MAX_STRIDE
+                        && axis.input() >= LEAST_SIDE)
             && block.fits(first.product().core().access().target());
     return suits ? Optional.of(new BlockProduct(first, block, y, x)) : Optional.empty();
   }

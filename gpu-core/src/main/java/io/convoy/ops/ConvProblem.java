@@ -73,11 +73,10 @@ public record ConvProblem(
             && !window.transposed()
             && width >= 32
             && Stream.of(y(), x())
-                .allMatch(
-                    axis ->
-                        axis.stride() == 1
-                            && axis.dilation() == 1
-                            && Math.max(axis.kernel(), axis.padBefore()) <= 7);
+                .allMatch(axis ->
+                    axis.stride() == 1
+                        && axis.dilation() == 1
+                        && Math.max(axis.kernel(), axis.padBefore()) <= 7);
     return suits ? withStrides(Format.PLANAR, Format.PLANAR) : this;
   }
 
@@ -108,12 +107,11 @@ public record ConvProblem(
   /** Whether each output pixel reads just the input pixel in the same place. */
   public boolean isPointwise() {
     return Stream.of(y(), x())
-        .allMatch(
-            axis ->
-                axis.kernel() == 1
-                    && axis.stride() == 1
-                    && axis.padBefore() == 0
-                    && axis.input() == axis.output());
+        .allMatch(axis ->
+            axis.kernel() == 1
+                && axis.stride() == 1
+                && axis.padBefore() == 0
+                && axis.input() == axis.output());
   }
 
   public boolean allows(Algorithm algorithm) {

@@ -68,11 +68,10 @@ final class Depthwise implements DepthwiseMethod {
         || (problem.channels().outputsPerGroup() == 1
             && !problem.window().transposed()
             && Stream.of(problem.y(), problem.x())
-                .allMatch(
-                    axis ->
-                        axis.dilation() == 1
-                            && axis.kernel() <= MAX_TILED_KERNEL
-                            && axis.stride() <= MAX_TILED_STRIDE));
+                .allMatch(axis ->
+                    axis.dilation() == 1
+                        && axis.kernel() <= MAX_TILED_KERNEL
+                        && axis.stride() <= MAX_TILED_STRIDE));
   }
 
   @Override

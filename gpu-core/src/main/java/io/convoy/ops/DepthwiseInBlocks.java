@@ -16,12 +16,11 @@ record DepthwiseInBlocks(BlockProduct first, Depthwise second, Kernel kernel)
       Context context, Indirect first, Depthwise second, ConvProblem problem) {
     return BlockProduct.of(first, problem.y(), problem.x(), CHANNELS)
         .filter(product -> problem.arithmetic() == Arithmetic.FP16)
-        .map(
-            product -> {
-              KernelSource source =
-                  product.block().depthwise(context.target(), first.product().core().epilogue());
-              return new DepthwiseInBlocks(product, second, context.kernel(source, "convolve"));
-            });
+        .map(product -> {
+          KernelSource source =
+              product.block().depthwise(context.target(), first.product().core().epilogue());
+          return new DepthwiseInBlocks(product, second, context.kernel(source, "convolve"));
+        });
   }
 
   @Override

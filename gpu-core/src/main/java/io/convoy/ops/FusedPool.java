@@ -41,11 +41,10 @@ public final class FusedPool {
       Context context, Convolution first, Node.Resample pool, Strides result) {
     List<Window.Placed> axes =
         pool.samplings().stream()
-            .flatMap(
-                sampling ->
-                    sampling
-                        .asWindow(pool.input().shape().extent(sampling.axis()), Block.SIDE, STRIDE)
-                        .stream())
+            .flatMap(sampling ->
+                sampling
+                    .asWindow(pool.input().shape().extent(sampling.axis()), Block.SIDE, STRIDE)
+                    .stream())
             .toList();
     if (!(first.method() instanceof Indirect product
         && pool.combine() == Elementwise.MAX

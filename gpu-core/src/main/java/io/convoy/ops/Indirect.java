@@ -44,12 +44,11 @@ final class Indirect implements ProductMethod {
         && !problem.window().transposed()
         && !problem.isPointwise()
         && Stream.of(problem.y(), problem.x())
-            .allMatch(
-                axis ->
-                    axis.stride() == 1
-                        && axis.dilation() == 1
-                        && axis.kernel() == 2 * axis.padBefore() + 1
-                        && axis.input() == axis.output())
+            .allMatch(axis ->
+                axis.stride() == 1
+                    && axis.dilation() == 1
+                    && axis.kernel() == 2 * axis.padBefore() + 1
+                    && axis.input() == axis.output())
         && Sets.of(problem.channels(), tile).inputs() % Operands.FP16.stepLength() == 0
         && tile.m() + 2 * halo <= tile.pixelCapacity();
   }

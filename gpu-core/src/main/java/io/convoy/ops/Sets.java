@@ -15,10 +15,9 @@ record Sets(Channels channels, int merged) {
     int merged =
         IntStream.range(1, channels.groups())
             .filter(count -> channels.groups() % count == 0)
-            .filter(
-                count ->
-                    count * channels.inputsPerGroup() % 8 == 0
-                        && count * channels.outputsPerGroup() % 8 == 0)
+            .filter(count ->
+                count * channels.inputsPerGroup() % 8 == 0
+                    && count * channels.outputsPerGroup() % 8 == 0)
             .filter(count -> 2 * count * channels.outputsPerGroup() > tile.n())
             .findFirst()
             .orElse(channels.groups());

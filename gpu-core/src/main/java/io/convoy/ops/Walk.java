@@ -63,16 +63,14 @@ final class Walk {
         IntStream.range(0, output.shape().rank())
             .filter(
                 axis -> output.shape().extent(axis) > 1 || apart.contains(axis) || axis == channels)
-            .mapToObj(
-                axis ->
-                    new Dimension(
-                        axis,
-                        output.shape().extent(axis),
-                        tensors.stream().map(tensor -> tensor.stride(axis)).toList()))
+            .mapToObj(axis ->
+                new Dimension(
+                    axis,
+                    output.shape().extent(axis),
+                    tensors.stream().map(tensor -> tensor.stride(axis)).toList()))
             .sorted(
-                Comparator.comparing(
-                    dimension ->
-                        padded && dimension.axis == channels ? -1 : dimension.strides.get(0)))
+                Comparator.comparingLong(dimension ->
+                    padded && dimension.axis == channels ? -1 : dimension.strides.get(0)))
             .collect(Collectors.toCollection(ArrayList::new));
     Dimension inner =
         insideOut.stream()

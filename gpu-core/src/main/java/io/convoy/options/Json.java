@@ -35,13 +35,12 @@ public final class Json {
     Map<String, String> members = new HashMap<>();
     object
         .asMap()
-        .forEach(
-            (name, value) ->
-                members.put(
-                    name,
-                    value.isJsonPrimitive()
-                        ? value.getAsString()
-                        : value.isJsonNull() ? null : value.toString()));
+        .forEach((name, value) ->
+            members.put(
+                name,
+                value.isJsonPrimitive()
+                    ? value.getAsString()
+                    : value.isJsonNull() ? null : value.toString()));
     members.values().removeIf(Objects::isNull);
     return new Options(
         members,

@@ -29,12 +29,11 @@ public final class Options {
   /** Options that may name files, which {@code files} reads. */
   public Options(Map<String, String> options, Function<String, byte[]> files) {
     this.files = files;
-    options.forEach(
-        (name, value) ->
-            require(
-                given.put(name.toLowerCase(Locale.ROOT), value.strip()) == null,
-                "Invalid option '%s': it is given twice",
-                name));
+    options.forEach((name, value) ->
+        require(
+            given.put(name.toLowerCase(Locale.ROOT), value.strip()) == null,
+            "Invalid option '%s': it is given twice",
+            name));
   }
 
   /** Options whose paths are on the local file system. */
@@ -60,17 +59,16 @@ public final class Options {
     List<String> names =
         allowed.stream().map(value -> value.name().toLowerCase(Locale.ROOT)).toList();
     return text(name)
-        .map(
-            value -> {
-              int index = names.indexOf(value.toLowerCase(Locale.ROOT));
-              require(
-                  index >= 0,
-                  "Invalid %s '%s': expected one of %s",
-                  name,
-                  value,
-                  String.join(", ", names));
-              return allowed.get(index);
-            });
+        .map(value -> {
+          int index = names.indexOf(value.toLowerCase(Locale.ROOT));
+          require(
+              index >= 0,
+              "Invalid %s '%s': expected one of %s",
+              name,
+              value,
+              String.join(", ", names));
+          return allowed.get(index);
+        });
   }
 
   public <E extends Enum<E>> E choice(String name, E fallback) {
@@ -102,14 +100,12 @@ public final class Options {
   /** A JSON list of strings, or else one string as it is. */
   public Optional<List<String>> strings(String name) {
     return text(name)
-        .map(
-            value ->
-                value.startsWith("[")
-                    ? Arrays.stream(
-                            Json.parse(value, String[].class, name, "a JSON list of strings"))
-                        .map(String::valueOf)
-                        .toList()
-                    : List.of(value));
+        .map(value ->
+            value.startsWith("[")
+                ? Arrays.stream(Json.parse(value, String[].class, name, "a JSON list of strings"))
+                    .map(String::valueOf)
+                    .toList()
+                : List.of(value));
   }
 
   public Optional<Integer> integer(String name) {
@@ -119,34 +115,32 @@ public final class Options {
   /** A list of one of the given lengths. A bare number counts as a list of one. */
   public Optional<int[]> integers(String name, String expected, int... lengths) {
     return text(name)
-        .map(
-            value ->
-                Arrays.stream(numbers(name, value, expected, true, lengths))
-                    .mapToInt(number -> (int) number)
-                    .toArray());
+        .map(value ->
+            Arrays.stream(numbers(name, value, expected, true, lengths))
+                .mapToInt(number -> (int) number)
+                .toArray());
   }
 
   /** A number, a JSON list of numbers, or the path of a {@code .npy} file. */
   public Optional<Tensor> tensor(String name) {
     return text(name)
-        .map(
-            value -> {
-              if (value.toLowerCase(Locale.ROOT).endsWith(".npy")) {
-                return Npy.read(files.apply(value));
-              }
-              double[] numbers =
-                  numbers(
-                      name,
-                      value,
-                      "a number, a JSON list of numbers or the path of a .npy file",
-                      false);
-              Shape shape = Shape.of(numbers.length);
-              // Floats cannot hold every int32 bias.
-              return Arrays.stream(numbers).allMatch(number -> number == (int) number)
-                  ? Tensor.ofInts(
-                      shape, Arrays.stream(numbers).mapToInt(number -> (int) number).toArray())
-                  : Tensor.generate(shape, i -> numbers[i]);
-            });
+        .map(value -> {
+          if (value.toLowerCase(Locale.ROOT).endsWith(".npy")) {
+            return Npy.read(files.apply(value));
+          }
+          double[] numbers =
+              numbers(
+                  name,
+                  value,
+                  "a number, a JSON list of numbers or the path of a .npy file",
+                  false);
+          Shape shape = Shape.of(numbers.length);
+          // Floats cannot hold every int32 bias.
+          return Arrays.stream(numbers).allMatch(number -> number == (int) number)
+              ? Tensor.ofInts(
+                  shape, Arrays.stream(numbers).mapToInt(number -> (int) number).toArray())
+              : Tensor.generate(shape, i -> numbers[i]);
+        });
   }
 
   /** Fails if an option was given that nothing has read. */

@@ -95,10 +95,9 @@ public final class Device {
         devices.stream()
             .filter(matches)
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new DeviceException(
-                        "Cannot find the device '" + choice + "': OpenCL lists " + devices));
+            .orElseThrow(() ->
+                new DeviceException(
+                    "Cannot find the device '" + choice + "': OpenCL lists " + devices));
     if (wanted.equals("auto") && !device.isGpu() && !FALLBACK_LOGGED.getAndSet(true)) {
       LOG.warn("Convoy runs on the CPU device {}, because {}", device, whyNoGpu());
     }

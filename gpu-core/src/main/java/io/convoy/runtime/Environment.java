@@ -33,9 +33,8 @@ final class Environment {
 
   private static Stream<Pointer> without(String name) {
     return Arrays.stream(variable().getPointer(0).getPointerArray(0))
-        .filter(
-            entry ->
-                !entry.getString(0, StandardCharsets.ISO_8859_1.name()).startsWith(name + "="));
+        .filter(entry ->
+            !entry.getString(0, StandardCharsets.ISO_8859_1.name()).startsWith(name + "="));
   }
 
   private static void publish(Stream<Pointer> entries) {

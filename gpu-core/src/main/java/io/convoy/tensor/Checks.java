@@ -1,5 +1,6 @@
 package io.convoy.tensor;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 
 /** Preconditions. Each {@code %s} in a message takes the next value. */
@@ -7,6 +8,7 @@ public final class Checks {
   private Checks() {}
 
   /** For weights, options and other parts of a query. */
+  @FormatMethod
   public static void require(boolean holds, String message, Object... values) {
     if (!holds) {
       throw new IllegalArgumentException(String.format(Locale.ROOT, message, values));
@@ -14,6 +16,7 @@ public final class Checks {
   }
 
   /** For a row's data, whose faults follow {@code on_error}. */
+  @FormatMethod
   public static void requireInput(boolean holds, String message, Object... values) {
     if (!holds) {
       throw new BadInputException(String.format(Locale.ROOT, message, values));

@@ -83,11 +83,10 @@ public record Strides(
     int added = to.rank() - shape.rank();
     List<Integer> spread =
         IntStream.range(0, to.rank())
-            .mapToObj(
-                axis ->
-                    axis >= added && shape.extent(axis - added) == to.extent(axis)
-                        ? stride(axis - added)
-                        : 0)
+            .mapToObj(axis ->
+                axis >= added && shape.extent(axis - added) == to.extent(axis)
+                    ? stride(axis - added)
+                    : 0)
             .toList();
     boolean keepsChannels =
         channelAxis != NO_AXIS && shape.extent(channelAxis) == to.extent(channelAxis + added);
@@ -117,10 +116,9 @@ public record Strides(
     }
     int channels =
         IntStream.range(0, channelAxis == NO_AXIS ? 0 : to.rank())
-            .filter(
-                axis ->
-                    to.extent(axis) == shape.extent(channelAxis)
-                        && to.sizeBefore(axis) == shape.sizeBefore(channelAxis))
+            .filter(axis ->
+                to.extent(axis) == shape.extent(channelAxis)
+                    && to.sizeBefore(axis) == shape.sizeBefore(channelAxis))
             .max()
             .orElse(NO_AXIS);
     if (channels != NO_AXIS) {

@@ -42,10 +42,8 @@ public final class Chooser {
         .filter(file -> file.target() == target && file.device().equals(device.name()))
         .forEach(file -> tables.add(new Table(file, "your tuning file")));
     SHIPPED.stream()
-        .filter(
-            file ->
-                file.target() == target
-                    && (target.isCpu() || file.vendor().equals(device.vendor())))
+        .filter(file ->
+            file.target() == target && (target.isCpu() || file.vendor().equals(device.vendor())))
         .sorted(Comparator.comparing(file -> !file.device().equals(device.name())))
         .forEach(file -> tables.add(new Table(file, "the table for " + file.device())));
   }

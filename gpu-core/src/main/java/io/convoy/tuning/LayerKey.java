@@ -38,11 +38,10 @@ record LayerKey(
     require(
         IntStream.of(pixels, inputs, outputs, groups).allMatch(count -> count > 0)
             && Stream.of(kernel, stride, dilation)
-                .allMatch(
-                    pair ->
-                        pair != null
-                            && pair.size() == 2
-                            && pair.stream().allMatch(n -> n != null && n > 0)),
+                .allMatch(pair ->
+                    pair != null
+                        && pair.size() == 2
+                        && pair.stream().allMatch(n -> n != null && n > 0)),
         "a layer needs positive pixels, inputs, outputs and groups, and two numbers each for kernel, stride and dilation");
   }
 

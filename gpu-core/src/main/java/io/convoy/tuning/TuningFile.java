@@ -88,10 +88,9 @@ public record TuningFile(
   public String toJson() {
     List<StoredChoice> entries =
         choices.entrySet().stream()
-            .map(
-                entry ->
-                    new StoredChoice(
-                        entry.getKey(), entry.getValue().method(), entry.getValue().tile().text()))
+            .map(entry ->
+                new StoredChoice(
+                    entry.getKey(), entry.getValue().method(), entry.getValue().tile().text()))
             .toList();
     return JSON.toJson(
                 new Stored(FORMAT, device, vendor, target.name().toLowerCase(Locale.ROOT), entries))

@@ -201,10 +201,8 @@ class BadDayTest {
   @Test
   void aResultTooLargeForARowIsRefusedWithTheRemedy() {
     try (Batch batch = engine().newBatch("conv", () -> graph(1))) {
-      assertThatThrownBy(
-              () ->
-                  batch.add(
-                      List.of(new RowPart.OfTensor(TensorType.floats(5, 4000, 4000), to -> {}))))
+      assertThatThrownBy(() ->
+              batch.add(List.of(new RowPart.OfTensor(TensorType.floats(5, 4000, 4000), to -> {}))))
           .hasMessageContainingAll("1536000000 bytes", "Use smaller images");
     }
   }

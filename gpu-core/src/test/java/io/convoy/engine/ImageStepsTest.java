@@ -81,35 +81,34 @@ public class ImageStepsTest {
             List.<double[][]>of(uneven));
 
     try (Engine engine = engine(target, ROOMY)) {
-      kernels.forEach(
-          (kernel, weights) -> {
-            for (String border : List.of("reflect101", "replicate", "zero")) {
-              List<double[]> asImages = run(engine, filter(kernel, border, "image"), images);
-              List<double[]> asTensors = run(engine, filter(kernel, border, "tensor"), images);
-              for (int i = 0; i < images.size(); i++) {
-                Pixels image = images.get(i);
-                int pixels = image.height() * image.width();
-                int channels = image.order().bytes();
-                for (int pixel = 0; pixel < pixels; pixel++) {
-                  for (int c = 0; c < 3; c++) {
-                    double expected =
-                        filtered(image, image.order().offsetOf(c), pixel, weights, border);
-                    assertClose(asTensors.get(i)[c * pixels + pixel], expected, 1e-3);
-                    assertClose(
-                        asImages.get(i)[pixel * channels + (channels == 1 ? 0 : 2 - c)],
-                        Math.max(0, Math.min(255, expected)),
-                        0.501);
-                  }
-                  if (channels == 4) {
-                    assertClose(
-                        asImages.get(i)[4 * pixel + 3],
-                        Byte.toUnsignedInt(image.data()[4 * pixel + 3]),
-                        0);
-                  }
-                }
+      kernels.forEach((kernel, weights) -> {
+        for (String border : List.of("reflect101", "replicate", "zero")) {
+          List<double[]> asImages = run(engine, filter(kernel, border, "image"), images);
+          List<double[]> asTensors = run(engine, filter(kernel, border, "tensor"), images);
+          for (int i = 0; i < images.size(); i++) {
+            Pixels image = images.get(i);
+            int pixels = image.height() * image.width();
+            int channels = image.order().bytes();
+            for (int pixel = 0; pixel < pixels; pixel++) {
+              for (int c = 0; c < 3; c++) {
+                double expected =
+                    filtered(image, image.order().offsetOf(c), pixel, weights, border);
+                assertClose(asTensors.get(i)[c * pixels + pixel], expected, 1e-3);
+                assertClose(
+                    asImages.get(i)[pixel * channels + (channels == 1 ? 0 : 2 - c)],
+                    Math.max(0, Math.min(255, expected)),
+                    0.501);
+              }
+              if (channels == 4) {
+                assertClose(
+                    asImages.get(i)[4 * pixel + 3],
+                    Byte.toUnsignedInt(image.data()[4 * pixel + 3]),
+                    0);
               }
             }
-          });
+          }
+        }
+      });
     }
   }
 
@@ -270,12 +269,11 @@ public class ImageStepsTest {
       batch.start();
       return IntStream.range(0, rows.size())
           .mapToObj(row -> batch.results(row).get(0))
-          .map(
-              result ->
-                  result.format() instanceof RowFormat.OfImage
-                      ? Tensor.ofBytes(
-                          ElementType.UINT8, Shape.of(result.data().remaining()), result.data())
-                      : Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data()))
+          .map(result ->
+              result.format() instanceof RowFormat.OfImage
+                  ? Tensor.ofBytes(
+                      ElementType.UINT8, Shape.of(result.data().remaining()), result.data())
+                  : Tensor.ofBytes(ElementType.FLOAT32, result.type().shape(), result.data()))
           .map(tensor -> tensor.values().toArray())
           .toList();
     }

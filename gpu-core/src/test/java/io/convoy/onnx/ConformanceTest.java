@@ -49,9 +49,8 @@ class ConformanceTest {
         .skip(1)
         .map(line -> root.resolve(line.substring(0, line.indexOf('\t'))))
         .filter(Files::isDirectory)
-        .map(
-            folder ->
-                DynamicTest.dynamicTest(folder.getFileName().toString(), () -> check(folder)));
+        .map(folder ->
+            DynamicTest.dynamicTest(folder.getFileName().toString(), () -> check(folder)));
   }
 
   private static void check(Path folder) throws IOException {

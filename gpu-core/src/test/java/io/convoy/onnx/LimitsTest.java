@@ -92,12 +92,11 @@ class LimitsTest {
   @Test
   void aLongChainOfConstantsIsComputed() {
     Graph graph =
-        graph(
-            onnx -> {
-              String one = onnx.integers(1);
-              String count = repeat(20_000, one, last -> onnx.node("Add", last, one));
-              return onnx.node("Add", "x", onnx.node("Cast", Map.of("to", 1), count));
-            });
+        graph(onnx -> {
+          String one = onnx.integers(1);
+          String count = repeat(20_000, one, last -> onnx.node("Add", last, one));
+          return onnx.node("Add", "x", onnx.node("Cast", Map.of("to", 1), count));
+        });
     assertThat(run(graph, 1)).containsOnly(20_002);
   }
 
@@ -126,14 +125,12 @@ class LimitsTest {
 
   private static long allocatedToImport(int layers) throws Exception {
     byte[] file =
-        file(
-            onnx ->
-                repeat(
-                    layers,
-                    "x",
-                    last ->
-                        onnx.node(
-                            "Add", last, onnx.node("Relu", onnx.convNorm(last, 2, 2, 3, 1)))));
+        file(onnx ->
+            repeat(
+                layers,
+                "x",
+                last ->
+                    onnx.node("Add", last, onnx.node("Relu", onnx.convNorm(last, 2, 2, 3, 1)))));
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     long before = threads.getCurrentThreadAllocatedBytes();
     Graph graph = Runs.graph(OnnxModel.read(file, name -> file), Precision.FP32);

@@ -21,9 +21,8 @@ class OperatorTableTest {
     String text = Files.readString(page);
     String table =
         Operators.supported().entrySet().stream()
-            .map(
-                entry ->
-                    "| " + entry.getKey() + " | " + String.join(", ", entry.getValue()) + " |\n")
+            .map(entry ->
+                "| " + entry.getKey() + " | " + String.join(", ", entry.getValue()) + " |\n")
             .collect(Collectors.joining());
     String expected =
         text.substring(0, text.indexOf(HEADING))

@@ -254,43 +254,35 @@ class PlanTest {
             "LpNormalization")
         .forEach(type -> cases.put(type, (b, x) -> b.node(type, x)));
     Stream.of("ReduceMax", "ReduceMin", "ReduceL1", "ReduceL2", "ReduceSumSquare")
-        .forEach(
-            type ->
-                cases.put(
-                    type,
-                    (b, x) -> b.node(type, Map.of("axes", List.of(1, -1), "keepdims", 0), x)));
+        .forEach(type ->
+            cases.put(
+                type, (b, x) -> b.node(type, Map.of("axes", List.of(1, -1), "keepdims", 0), x)));
     Stream.of("Max", "Min", "Mean")
         .forEach(type -> cases.put(type, (b, x) -> b.node(type, x, b.floats(-1, 1, 1, 8, 4, 6))));
     Stream.of("Less", "Greater", "LessOrEqual", "GreaterOrEqual")
-        .forEach(
-            type ->
-                cases.put(
-                    type,
-                    (b, x) ->
-                        b.node(
-                            "Where",
-                            b.node("Not", b.node(type, b.node("Round", x), b.floats(0, 0, 1))),
-                            x,
-                            b.floats(3, 4, 6))));
+        .forEach(type ->
+            cases.put(
+                type,
+                (b, x) ->
+                    b.node(
+                        "Where",
+                        b.node("Not", b.node(type, b.node("Round", x), b.floats(0, 0, 1))),
+                        x,
+                        b.floats(3, 4, 6))));
     Stream.of("ArgMax", "ArgMin")
-        .forEach(
-            type ->
-                cases.put(
-                    type,
-                    (b, x) ->
+        .forEach(type ->
+            cases.put(
+                type,
+                (b, x) ->
+                    b.node(
+                        "Cast",
+                        Map.of("to", 1),
                         b.node(
-                            "Cast",
-                            Map.of("to", 1),
-                            b.node(
-                                type,
-                                Map.of("axis", 1, "select_last_index", 1),
-                                b.node("Round", x)))));
+                            type, Map.of("axis", 1, "select_last_index", 1), b.node("Round", x)))));
     Stream.of("DCR", "CRD")
-        .forEach(
-            mode ->
-                cases.put(
-                    mode,
-                    (b, x) -> b.node("DepthToSpace", Map.of("blocksize", 2, "mode", mode), x)));
+        .forEach(mode ->
+            cases.put(
+                mode, (b, x) -> b.node("DepthToSpace", Map.of("blocksize", 2, "mode", mode), x)));
     cases.put("SpaceToDepth", (b, x) -> b.node("SpaceToDepth", Map.of("blocksize", 2), x));
     cases.put(
         "Pow", (b, x) -> b.node("Log", b.node("Pow", b.node("Exp", x), b.floats(1.5, 2.5, 6))));
@@ -331,19 +323,18 @@ class PlanTest {
                     b.floats(-1, 1, 8, 3, 3, 3)),
                 6));
     return cases.entrySet().stream()
-        .map(
-            entry ->
-                DynamicTest.dynamicTest(
-                    entry.getKey(),
-                    () -> {
-                      OnnxBuilder builder = new OnnxBuilder();
-                      check(
-                          builder.write(
-                              folder.resolve(entry.getKey() + ".onnx"),
-                              entry.getValue().apply(builder, builder.input("x", 1, 8, 4, 6))),
-                          Precision.FP32,
-                          1e-5);
-                    }));
+        .map(entry ->
+            DynamicTest.dynamicTest(
+                entry.getKey(),
+                () -> {
+                  OnnxBuilder builder = new OnnxBuilder();
+                  check(
+                      builder.write(
+                          folder.resolve(entry.getKey() + ".onnx"),
+                          entry.getValue().apply(builder, builder.input("x", 1, 8, 4, 6))),
+                      Precision.FP32,
+                      1e-5);
+                }));
   }
 
   private List<String> steps(String... outputs) throws Exception {

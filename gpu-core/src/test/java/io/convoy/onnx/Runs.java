@@ -48,10 +48,9 @@ final class Runs {
 
   static List<RowPart> row(List<Tensor> inputs) {
     return inputs.stream()
-        .<RowPart>map(
-            input ->
-                new RowPart.OfTensor(
-                    new TensorType(input.shape(), null), to -> to.put(input.toFloat32().bytes())))
+        .<RowPart>map(input ->
+            new RowPart.OfTensor(
+                new TensorType(input.shape(), null), to -> to.put(input.toFloat32().bytes())))
         .toList();
   }
 

@@ -169,10 +169,9 @@ class ConvolutionTest {
     functions.put("gelu", x -> x * normalBelow(x));
     functions.put("swish:1.5", x -> x / (1 + Math.exp(-1.5 * x)));
     return functions.entrySet().stream()
-        .map(
-            entry ->
-                DynamicTest.dynamicTest(
-                    entry.getKey(), () -> checkActivation(entry.getKey(), entry.getValue())));
+        .map(entry ->
+            DynamicTest.dynamicTest(
+                entry.getKey(), () -> checkActivation(entry.getKey(), entry.getValue())));
   }
 
   @ParameterizedTest
@@ -187,30 +186,29 @@ class ConvolutionTest {
   void requantisationRoundsAsEachModeDefines(int sum, String multiplier, int fixedPoint, int onnx) {
     TensorType type = new TensorType(Shape.of(1, 1, 1), new Quantization(ElementType.INT8, 1, 0));
     Map.of("acl", fixedPoint, "tflite", fixedPoint, "onnx", onnx)
-        .forEach(
-            (mode, expected) -> {
-              Options options =
-                  Options.of(
-                      Map.of(
-                          "bias",
-                          "" + sum,
-                          "weight_scale",
-                          multiplier,
-                          "output_scale",
-                          "1",
-                          "requantize",
-                          mode));
-              Conv2d conv = Layers.conv2d(Tensor.ofInts(Shape.of(1, 1, 1, 1), 0), options);
-              assertThat(
-                      Harness.run(
-                          Devices.context().target(),
-                          conv,
-                          type,
-                          new double[1],
-                          choice(conv, type, Algorithm.DEPTHWISE)))
-                  .as(mode)
-                  .containsExactly(expected);
-            });
+        .forEach((mode, expected) -> {
+          Options options =
+              Options.of(
+                  Map.of(
+                      "bias",
+                      "" + sum,
+                      "weight_scale",
+                      multiplier,
+                      "output_scale",
+                      "1",
+                      "requantize",
+                      mode));
+          Conv2d conv = Layers.conv2d(Tensor.ofInts(Shape.of(1, 1, 1, 1), 0), options);
+          assertThat(
+                  Harness.run(
+                      Devices.context().target(),
+                      conv,
+                      type,
+                      new double[1],
+                      choice(conv, type, Algorithm.DEPTHWISE)))
+              .as(mode)
+              .containsExactly(expected);
+        });
   }
 
   @Test

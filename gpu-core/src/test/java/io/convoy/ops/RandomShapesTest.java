@@ -90,15 +90,13 @@ class RandomShapesTest {
       ConvCase.Selection selection) {
     return IntStream.range(first, first + count)
         .mapToObj(draw)
-        .map(
-            conv ->
-                DynamicTest.dynamicTest(
-                    conv.toString(),
-                    () -> {
-                      conv.checkFloats(targets, selection);
-                      conv.checkIntegers(
-                          targets, selection, conv.seed() % 4 == 0 ? "onnx" : "tflite");
-                    }));
+        .map(conv ->
+            DynamicTest.dynamicTest(
+                conv.toString(),
+                () -> {
+                  conv.checkFloats(targets, selection);
+                  conv.checkIntegers(targets, selection, conv.seed() % 4 == 0 ? "onnx" : "tflite");
+                }));
   }
 
   private static ConvCase anyCase(int seed) {

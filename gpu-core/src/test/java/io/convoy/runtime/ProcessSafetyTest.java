@@ -63,10 +63,8 @@ class ProcessSafetyTest {
     assertThat(
             fork.output()
                 .lines()
-                .filter(
-                    line ->
-                        line.contains("Convoy runs on the CPU device")
-                            && line.contains(", because ")))
+                .filter(line ->
+                    line.contains("Convoy runs on the CPU device") && line.contains(", because ")))
         .hasSize(fork.output().contains("gpu false") ? 1 : 0);
     assertThat(fork.exitCode()).isZero();
   }
@@ -106,15 +104,14 @@ class ProcessSafetyTest {
       AtomicLong wrong = new AtomicLong();
       // Another query's task, dividing and forcing safepoints while OpenCL starts.
       Thread neighbour =
-          new Thread(
-              () -> {
-                for (int i = 0; !finished; i++) {
-                  wrong.addAndGet(divide().startsWith("threw") ? 0 : 1);
-                  if (i % 20000 == 0) {
-                    System.gc();
-                  }
-                }
-              });
+          new Thread(() -> {
+            for (int i = 0; !finished; i++) {
+              wrong.addAndGet(divide().startsWith("threw") ? 0 : 1);
+              if (i % 20000 == 0) {
+                System.gc();
+              }
+            }
+          });
       neighbour.start();
       try (Context context = new Context(Device.choose("cpu"), Context.defaultCacheFolder());
           Queue queue = context.newQueue()) {

@@ -87,27 +87,23 @@ public final class OnnxBuilder {
             .setName(name)
             .addAllInput(List.of(inputs))
             .addOutput(name);
-    attributes.forEach(
-        (key, value) -> {
-          OnnxMl.AttributeProto.Builder attribute = node.addAttributeBuilder().setName(key);
-          if (value instanceof Integer number) {
-            attribute.setType(OnnxMl.AttributeProto.AttributeType.INT).setI(number);
-          } else if (value instanceof Float number) {
-            attribute.setType(OnnxMl.AttributeProto.AttributeType.FLOAT).setF(number);
-          } else if (value instanceof OnnxMl.GraphProto body) {
-            attribute.setType(OnnxMl.AttributeProto.AttributeType.GRAPH).setG(body);
-          } else if (value instanceof List<?> list) {
-            list.forEach(
-                number ->
-                    attribute
-                        .setType(OnnxMl.AttributeProto.AttributeType.INTS)
-                        .addInts((Integer) number));
-          } else {
-            attribute
-                .setType(OnnxMl.AttributeProto.AttributeType.STRING)
-                .setS(ByteString.copyFromUtf8((String) value));
-          }
-        });
+    attributes.forEach((key, value) -> {
+      OnnxMl.AttributeProto.Builder attribute = node.addAttributeBuilder().setName(key);
+      if (value instanceof Integer number) {
+        attribute.setType(OnnxMl.AttributeProto.AttributeType.INT).setI(number);
+      } else if (value instanceof Float number) {
+        attribute.setType(OnnxMl.AttributeProto.AttributeType.FLOAT).setF(number);
+      } else if (value instanceof OnnxMl.GraphProto body) {
+        attribute.setType(OnnxMl.AttributeProto.AttributeType.GRAPH).setG(body);
+      } else if (value instanceof List<?> list) {
+        list.forEach(number ->
+            attribute.setType(OnnxMl.AttributeProto.AttributeType.INTS).addInts((Integer) number));
+      } else {
+        attribute
+            .setType(OnnxMl.AttributeProto.AttributeType.STRING)
+            .setS(ByteString.copyFromUtf8((String) value));
+      }
+    });
     return name;
   }
 

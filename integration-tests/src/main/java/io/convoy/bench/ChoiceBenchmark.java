@@ -58,15 +58,11 @@ record ChoiceBenchmark(Queue queue) {
           .map(algorithm -> chooser.choose(layer.problem(), algorithm).choice())
           .distinct()
           .map(choice -> trial.run(choice, queue.context().device().isGpu() ? 0.002 : 0.02))
-          .forEach(
-              result -> {
-                require(
-                    result.correct(),
-                    "%s gave a wrong result on %s",
-                    result.choice(),
-                    layer.text());
-                seconds.put(result.choice(), result.seconds());
-              });
+          .forEach(result -> {
+            require(
+                result.correct(), "%s gave a wrong result on %s", result.choice(), layer.text());
+            seconds.put(result.choice(), result.seconds());
+          });
     }
     Choice auto = chooser.choose(layer.problem(), Algorithm.AUTO).choice();
     Map.Entry<Choice, Double> best =

@@ -75,10 +75,9 @@ record DecodingBenchmark(Device device) {
   private static double rate(Engine engine, List<byte[]> files, Tensor means) {
     long start = System.nanoTime();
     List<CompletableFuture<Integer>> threads =
-        Stream.generate(
-                () ->
-                    CompletableFuture.supplyAsync(
-                        () -> feed(engine, files, means, start), work -> new Thread(work).start()))
+        Stream.generate(() ->
+                CompletableFuture.supplyAsync(
+                    () -> feed(engine, files, means, start), work -> new Thread(work).start()))
             .limit(THREADS)
             .toList();
     return threads.stream().mapToInt(CompletableFuture::join).sum()

@@ -71,10 +71,8 @@ record NetworkBenchmark(Context context) {
                   name + precision,
                   () -> Graph.of(new Network(model.cutAt(model.outputNames()), precision)))) {
             IntStream.range(0, rows)
-                .forEach(
-                    row ->
-                        batch.add(
-                            List.of(new RowPart.OfTensor(INPUT, to -> to.put(input.bytes())))));
+                .forEach(row ->
+                    batch.add(List.of(new RowPart.OfTensor(INPUT, to -> to.put(input.bytes())))));
             // The JVM's own compilers take a share of the CPU at first.
             double ours =
                 rows

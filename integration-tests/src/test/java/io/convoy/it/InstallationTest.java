@@ -25,50 +25,6 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class InstallationTest {
   private static final String VERSION = System.getProperty("convoy.version");
-  private static final String PROJECT =
-      """
-      <project>
-        <modelVersion>4.0.0</modelVersion>
-        <groupId>example</groupId><artifactId>job</artifactId><version>1</version>
-        <properties><maven.compiler.release>17</maven.compiler.release></properties>
-        <dependencies>
-          <dependency>
-            <groupId>io.convoy</groupId><artifactId>convoy-spark</artifactId>
-            <version>%s</version><scope>provided</scope>
-          </dependency>
-          <dependency>
-            <groupId>org.apache.spark</groupId><artifactId>spark-sql_%s</artifactId>
-            <version>%s</version><scope>provided</scope>
-          </dependency>
-        </dependencies>
-      </project>
-      """;
-  private static final String PROGRAM =
-      """
-      import static org.apache.spark.sql.functions.*;
-      import io.convoy.spark.*;
-      import org.apache.spark.sql.*;
-      %s
-      public class Job {
-        SparkSession spark = SparkSession.builder().getOrCreate();
-        Dataset<Row> photos = spark.read().format("binaryFile").load("photos");
-
-        public static void main(String[] arguments) throws Exception {
-          new Job().run();
-        }
-
-        void run() throws Exception {
-          %s
-        }
-      }
-      """;
-  private static final String ONLY_THIS_REPOSITORY =
-      """
-      <ivysettings>
-        <settings defaultResolver="own"/>
-        <resolvers><ibiblio name="own" m2compatible="true" root="%s"/></resolvers>
-      </ivysettings>
-      """;
 
   @TempDir Path folder;
 
@@ -80,8 +36,24 @@ class InstallationTest {
     publish(repository, "convoy-spark", "jar", Launch.JAR);
     Files.writeString(
         folder.resolve("pom.xml"),
-        PROJECT.formatted(
-            VERSION, Launch.SCALA, org.apache.spark.package$.MODULE$.SPARK_VERSION()));
+        """
+        <project>
+          <modelVersion>4.0.0</modelVersion>
+          <groupId>example</groupId><artifactId>job</artifactId><version>1</version>
+          <properties><maven.compiler.release>17</maven.compiler.release></properties>
+          <dependencies>
+            <dependency>
+              <groupId>io.convoy</groupId><artifactId>convoy-spark</artifactId>
+              <version>%s</version><scope>provided</scope>
+            </dependency>
+            <dependency>
+              <groupId>org.apache.spark</groupId><artifactId>spark-sql_%s</artifactId>
+              <version>%s</version><scope>provided</scope>
+            </dependency>
+          </dependencies>
+        </project>
+        """
+            .formatted(VERSION, Launch.SCALA, org.apache.spark.package$.MODULE$.SPARK_VERSION()));
     Files.writeString(
         Files.createDirectories(folder.resolve("src/main/java")).resolve("Job.java"),
         readmesJava());
@@ -101,7 +73,14 @@ class InstallationTest {
     Files.write(folder.resolve("labels.txt"), Collections.nCopies(1000, "label"));
     Path ivy =
         Files.writeString(
-            folder.resolve("ivy.xml"), ONLY_THIS_REPOSITORY.formatted(repository.toUri()));
+            folder.resolve("ivy.xml"),
+            """
+            <ivysettings>
+              <settings defaultResolver="own"/>
+              <resolvers><ibiblio name="own" m2compatible="true" root="%s"/></resolvers>
+            </ivysettings>
+            """
+                .formatted(repository.toUri()));
     Launch job =
         Launch.of(
             folder,
@@ -174,7 +153,25 @@ class InstallationTest {
     assertThat(block.find()).isTrue();
     String code = block.group(2);
     boolean acts = code.matches("(?s).*\\.(show|write|collect|count).*");
-    return PROGRAM.formatted(block.group(1), acts ? code : code.replaceFirst(";\\s*$", ".show();"));
+    return """
+    import static org.apache.spark.sql.functions.*;
+    import io.convoy.spark.*;
+    import org.apache.spark.sql.*;
+    %s
+    public class Job {
+      SparkSession spark = SparkSession.builder().getOrCreate();
+      Dataset<Row> photos = spark.read().format("binaryFile").load("photos");
+
+      public static void main(String[] arguments) throws Exception {
+        new Job().run();
+      }
+
+      void run() throws Exception {
+        %s
+      }
+    }
+    """
+        .formatted(block.group(1), acts ? code : code.replaceFirst(";\\s*$", ".show();"));
   }
 
   public static final class Copies {

@@ -219,10 +219,8 @@ class StandaloneClusterTest {
         String[] fields = row.split("\\|", -1);
         used.computeIfAbsent(fields[1], executor -> new TreeSet<>()).add(fields[2]);
       }
-      used.forEach(
-          (executor, devices) ->
-              System.out.println(
-                  "devices of " + executor.replaceFirst("\\d+:", "") + " " + devices));
+      used.forEach((executor, devices) ->
+          System.out.println("devices of " + executor.replaceFirst("\\d+:", "") + " " + devices));
       Row top =
           spark
               .sql("SELECT " + TWICE + " FROM VALUES (1), (3) t(id) ORDER BY id DESC LIMIT 1")

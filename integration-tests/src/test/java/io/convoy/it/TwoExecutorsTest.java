@@ -65,10 +65,9 @@ class TwoExecutorsTest {
     assertThat(reports)
         .as(launch.output())
         .hasSize(2)
-        .allMatch(
-            line ->
-                line.endsWith(
-                    "contexts 1, preparations 1, fastest for this layer in your tuning file, wrong 0"));
+        .allMatch(line ->
+            line.endsWith(
+                "contexts 1, preparations 1, fastest for this layer in your tuning file, wrong 0"));
     assertThat(launch.output()).contains("driver contexts 0");
     Matcher size = Pattern.compile("task bytes (\\d+)").matcher(launch.output());
     assertThat(size.find()).isTrue();

@@ -83,17 +83,16 @@ class CachesTest extends SparkTest {
   void theBroadcastsOfFinishedQueriesAreFreed() throws InterruptedException {
     int bytes = 1 << 20;
     IntStream.range(0, 12)
-        .forEach(
-            i -> {
-              float[] values = new float[bytes / 4];
-              values[0] = i;
-              Column input = functions.expr("array(array(array(1)))");
-              Row result =
-                  only(
-                      spark.range(1).toDF(),
-                      Convoy.conv2d(input, Weights.of(values, bytes / 4, 1, 1, 1)));
-              assertThat(data(result)[0]).isEqualTo(i);
-            });
+        .forEach(i -> {
+          float[] values = new float[bytes / 4];
+          values[0] = i;
+          Column input = functions.expr("array(array(array(1)))");
+          Row result =
+              only(
+                  spark.range(1).toDF(),
+                  Convoy.conv2d(input, Weights.of(values, bytes / 4, 1, 1, 1)));
+          assertThat(data(result)[0]).isEqualTo(i);
+        });
     assertThat(broadcastsOf(bytes)).isPositive();
     // Spark itself holds on to its last query.
     spark.range(1).collect();

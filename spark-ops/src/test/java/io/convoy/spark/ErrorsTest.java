@@ -63,11 +63,10 @@ class ErrorsTest extends SparkTest {
           """)
   void faultsInAQueryFailAtAnalysis(String call, String message) {
     Dataset<Row> rows = tensors().selectExpr("*", "X'00' AS image");
-    assertThatThrownBy(
-            () ->
-                rows.selectExpr(
-                    call.replace(
-                        "W", "array(array(array(array(1, 2, 3))), array(array(array(4, 5, 6))))")))
+    assertThatThrownBy(() ->
+            rows.selectExpr(
+                call.replace(
+                    "W", "array(array(array(array(1, 2, 3))), array(array(array(4, 5, 6))))")))
         .isInstanceOf(AnalysisException.class)
         .hasMessageContaining(message);
   }

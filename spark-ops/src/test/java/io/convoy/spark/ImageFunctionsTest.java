@@ -127,17 +127,14 @@ class ImageFunctionsTest extends SparkTest {
 
     assertThat(spark.sql("SHOW FUNCTIONS LIKE 'convoy_*'").collectAsList())
         .hasSizeGreaterThan(12)
-        .allSatisfy(
-            function -> {
-              String name = function.getString(0);
-              String help =
-                  spark.sql("DESCRIBE FUNCTION EXTENDED " + name).collectAsList().toString();
-              assertThat(help).contains("Usage: " + name + "(", "Arguments:");
-              String example = help.substring(help.indexOf("> SELECT") + 2, help.lastIndexOf(';'));
-              assertThat(
-                      spark.sql(example.replaceAll("\\w+\\.(npy|onnx)", folder + "/$0")).columns())
-                  .hasSize(1);
-            });
+        .allSatisfy(function -> {
+          String name = function.getString(0);
+          String help = spark.sql("DESCRIBE FUNCTION EXTENDED " + name).collectAsList().toString();
+          assertThat(help).contains("Usage: " + name + "(", "Arguments:");
+          String example = help.substring(help.indexOf("> SELECT") + 2, help.lastIndexOf(';'));
+          assertThat(spark.sql(example.replaceAll("\\w+\\.(npy|onnx)", folder + "/$0")).columns())
+              .hasSize(1);
+        });
   }
 
   @Test

@@ -72,14 +72,13 @@ class ImageSourceTest extends SparkTest {
     Dataset<Row> rows = read(scheme + folder + "/in");
 
     assertThat(rows.collectAsList())
-        .allSatisfy(
-            row -> {
-              Path file = folder.resolve("in/" + row.getAs("relative_path"));
-              assertThat(row.getString(0)).isEqualTo(scheme + file);
-              assertThat(row.getTimestamp(1).getTime()).isEqualTo(1_000_000);
-              assertThat(row.getLong(2)).isEqualTo(Files.size(file));
-              assertThat(file).hasBinaryContent(row.getAs("content"));
-            });
+        .allSatisfy(row -> {
+          Path file = folder.resolve("in/" + row.getAs("relative_path"));
+          assertThat(row.getString(0)).isEqualTo(scheme + file);
+          assertThat(row.getTimestamp(1).getTime()).isEqualTo(1_000_000);
+          assertThat(row.getLong(2)).isEqualTo(Files.size(file));
+          assertThat(file).hasBinaryContent(row.getAs("content"));
+        });
     assertThat(names(rows)).hasSize(5).containsAll(images).contains("empty.png");
     assertThat(names(read(scheme + folder + "/in/Trip [2024]"))).containsExactly("a b%20+#.JPEG");
     assertThat(names(read(scheme + folder + "/in/_DSC0001.JPG"))).containsExactly("_DSC0001.JPG");
@@ -176,15 +175,13 @@ class ImageSourceTest extends SparkTest {
             "../a.png", "must be relative",
             "/tmp/a.png", "must be relative",
             "file:/a.png", "must be relative")
-        .forEach(
-            (path, cause) ->
-                assertThatThrownBy(
-                        () ->
-                            Convoy.writeImages(
-                                spark.range(2).select(lit(path).as("path"), lit(PNG)),
-                                out,
-                                SaveMode.Overwrite))
-                    .hasMessageContaining(cause));
+        .forEach((path, cause) ->
+            assertThatThrownBy(() ->
+                    Convoy.writeImages(
+                        spark.range(2).select(lit(path).as("path"), lit(PNG)),
+                        out,
+                        SaveMode.Overwrite))
+                .hasMessageContaining(cause));
     assertThatThrownBy(() -> Convoy.writeImages(read(out).withColumn("other", lit(PNG)), out))
         .hasMessageContaining("exactly one binary column");
     assertThat(files("")).isEmpty();

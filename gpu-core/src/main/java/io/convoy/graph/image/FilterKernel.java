@@ -110,7 +110,7 @@ public record FilterKernel(String name, List<Term> terms, boolean magnitude)
     int pivot =
         IntStream.range(0, rows.length * width)
             .boxed()
-            .max(Comparator.comparing(i -> Math.abs(rows[i / width][i % width])))
+            .max(Comparator.comparingDouble(i -> Math.abs(rows[i / width][i % width])))
             .orElseThrow();
     float[] across = rows[pivot / width];
     float[] down = new float[rows.length];

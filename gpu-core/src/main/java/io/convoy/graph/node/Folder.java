@@ -147,13 +147,11 @@ public final class Folder {
     int outputs = sampling.taps().size();
     return i ->
         sampling.taps().get(i / inner % outputs).stream()
-            .mapToDouble(
-                tap ->
-                    tap.weight()
-                        * source.applyAsDouble(
-                            (i / inner / outputs * shape.extent(sampling.axis()) + tap.index())
-                                    * inner
-                                + i % inner))
+            .mapToDouble(tap ->
+                tap.weight()
+                    * source.applyAsDouble(
+                        (i / inner / outputs * shape.extent(sampling.axis()) + tap.index()) * inner
+                            + i % inner))
             .reduce((x, y) -> evaluate(combine, x, y, 0))
             .orElse(fill);
   }

@@ -102,11 +102,9 @@ final class ConvertPass implements ImagePass {
     int[] channels =
         IntStream.range(0, to.offsets.length)
             .boxed()
-            .sorted(Comparator.comparing(index -> to.offsets[index]))
-            .flatMapToInt(
-                index ->
-                    IntStream.concat(
-                        IntStream.of(to.offsets[index]), channel(index, input, from, to)))
+            .sorted(Comparator.comparingInt(index -> to.offsets[index]))
+            .flatMapToInt(index ->
+                IntStream.concat(IntStream.of(to.offsets[index]), channel(index, input, from, to)))
             .toArray();
     return new Conversion(from, to, script.put(channels));
   }

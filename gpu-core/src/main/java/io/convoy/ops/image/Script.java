@@ -104,19 +104,17 @@ public final class Script {
   public Work takeJobs() {
     List<Work> launches = new ArrayList<>();
     Target target = context.target();
-    pending.forEach(
-        (which, jobs) -> {
-          Kernel kernel = context.kernel(which.source(target), which.entry());
-          Grid grid = new Grid(ImageKernel.items(target), jobs.groups, 1, 1);
-          int[] list = jobs.list.build().toArray();
-          int listAt = put(list);
-          launches.add(
-              (queue, memory, words) ->
-                  queue.launch(
-                      kernel,
-                      grid,
-                      new Arguments().buffer(memory).buffer(words).ints(listAt, list.length / 2)));
-        });
+    pending.forEach((which, jobs) -> {
+      Kernel kernel = context.kernel(which.source(target), which.entry());
+      Grid grid = new Grid(ImageKernel.items(target), jobs.groups, 1, 1);
+      int[] list = jobs.list.build().toArray();
+      int listAt = put(list);
+      launches.add((queue, memory, words) ->
+          queue.launch(
+              kernel,
+              grid,
+              new Arguments().buffer(memory).buffer(words).ints(listAt, list.length / 2)));
+    });
     pending.clear();
     return (queue, memory, words) -> launches.forEach(launch -> launch.run(queue, memory, words));
   }

@@ -51,20 +51,19 @@ record ImageJob(@Nullable ImageFormat format, int quality, SaveMode mode) implem
             .queryExecution()
             .toRdd()
             .toJavaRDD()
-            .flatMap(
-                row -> {
-                  ProgressBar.advance();
-                  String name = row.getString(0);
-                  byte[] original = row.getBinary(1);
-                  ImageDecoder decoder = new ImageDecoder(Settings.ofSession().maxPixels());
-                  if (row.isNullAt(2)) {
-                    faults.add(new SimpleEntry<>(name, whyUnreadable(original, decoder)));
-                    return List.<ImageWriter.NamedFile>of().iterator();
-                  }
-                  RowPart result = images.read(row.get(2, type), decoder).get(0);
-                  byte[] file = encode(((RowPart.OfImage) result).pixels(), original, name);
-                  return List.of(new ImageWriter.NamedFile(name, file)).iterator();
-                });
+            .flatMap(row -> {
+              ProgressBar.advance();
+              String name = row.getString(0);
+              byte[] original = row.getBinary(1);
+              ImageDecoder decoder = new ImageDecoder(Settings.ofSession().maxPixels());
+              if (row.isNullAt(2)) {
+                faults.add(new SimpleEntry<>(name, whyUnreadable(original, decoder)));
+                return List.<ImageWriter.NamedFile>of().iterator();
+              }
+              RowPart result = images.read(row.get(2, type), decoder).get(0);
+              byte[] file = encode(((RowPart.OfImage) result).pixels(), original, name);
+              return List.of(new ImageWriter.NamedFile(name, file)).iterator();
+            });
 
     long written;
     // A cluster's tasks cannot reach the bar.

@@ -53,14 +53,10 @@ abstract class LayerCommand extends Command {
         model != null ? layersOf(model) : texts.isEmpty() ? LayerSpec.common() : List.of());
     return (precisions.isEmpty() ? List.of("fp32") : precisions)
         .stream()
-            .flatMap(
-                precision ->
-                    texts.stream()
-                        .map(
-                            text ->
-                                text.contains("precision=")
-                                    ? text
-                                    : text + " precision=" + precision))
+            .flatMap(precision ->
+                texts.stream()
+                    .map(text ->
+                        text.contains("precision=") ? text : text + " precision=" + precision))
             .distinct()
             .map(LayerSpec::parse)
             .toList();

@@ -33,18 +33,17 @@ public final class Main {
   static CommandLine commandLine() {
     return new CommandLine(new Main())
         .setExpandAtFiles(false)
-        .setExecutionExceptionHandler(
-            (failure, command, parsed) -> {
-              // Spark wraps what a task throws.
-              for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-                if (cause instanceof IllegalArgumentException
-                    || cause instanceof UncheckedIOException
-                    || cause instanceof DeviceException) {
-                  command.getErr().println("convoy: " + cause.getMessage());
-                  return 1;
-                }
-              }
-              throw failure;
-            });
+        .setExecutionExceptionHandler((failure, command, parsed) -> {
+          // Spark wraps what a task throws.
+          for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof IllegalArgumentException
+                || cause instanceof UncheckedIOException
+                || cause instanceof DeviceException) {
+              command.getErr().println("convoy: " + cause.getMessage());
+              return 1;
+            }
+          }
+          throw failure;
+        });
   }
 }

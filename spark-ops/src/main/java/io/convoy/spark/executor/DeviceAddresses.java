@@ -43,15 +43,14 @@ public record DeviceAddresses(List<Device.Identity> devices, @Nullable String vi
       String start = text.replaceFirst("^(gpu|mig)-", "");
       found = only(device -> device.uuid() != null && device.uuid().startsWith(start));
     }
-    return found.orElseThrow(
-        () ->
-            new IllegalStateException(
-                "Cannot find the GPU at the address '"
-                    + address
-                    + "', which Spark gave this task: OpenCL offers "
-                    + all()
-                    + (visible == null ? "" : ", and CUDA_VISIBLE_DEVICES is '" + visible + "'")
-                    + ". Check the driver, or have io.convoy.spark.ConvoyDiscoveryPlugin find the addresses"));
+    return found.orElseThrow(() ->
+        new IllegalStateException(
+            "Cannot find the GPU at the address '"
+                + address
+                + "', which Spark gave this task: OpenCL offers "
+                + all()
+                + (visible == null ? "" : ", and CUDA_VISIBLE_DEVICES is '" + visible + "'")
+                + ". Check the driver, or have io.convoy.spark.ConvoyDiscoveryPlugin find the addresses"));
   }
 
   private Optional<Integer> numbered(String number) {

@@ -107,7 +107,7 @@ public final class ExecutorEngine {
   private static synchronized Device takeLeastBusy(TaskContext task, List<Device> allowed) {
     Device device =
         Collections.min(
-            allowed, Comparator.comparing(one -> Collections.frequency(RUNNING.values(), one)));
+            allowed, Comparator.comparingInt(one -> Collections.frequency(RUNNING.values(), one)));
     RUNNING.put(task, device);
     return device;
   }

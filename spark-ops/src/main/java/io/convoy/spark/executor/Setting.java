@@ -92,14 +92,13 @@ public enum Setting {
   Optional<Long> bytesIn(SparkConf conf) {
     return Optional.of(in(conf))
         .filter(text -> !text.isBlank())
-        .map(
-            text ->
-                parse(
-                    text,
-                    JavaUtils::byteStringAsBytes,
-                    1 << 20,
-                    Long.MAX_VALUE,
-                    "a size of 1m or more"));
+        .map(text ->
+            parse(
+                text,
+                JavaUtils::byteStringAsBytes,
+                1 << 20,
+                Long.MAX_VALUE,
+                "a size of 1m or more"));
   }
 
   private enum Kernels {

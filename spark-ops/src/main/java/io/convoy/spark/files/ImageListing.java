@@ -97,8 +97,7 @@ final class ImageListing {
           }
         });
     require(levels.isEmpty() || !files.isEmpty(), "Cannot find any files that match %s", path);
-    files.sort(Comparator.comparing(FileEntry::name));
-    return files;
+    return files.stream().sorted(Comparator.comparing(FileEntry::name)).toList();
   }
 
   private boolean mayBeImage(String[] parts, List<GlobPattern> levels) {

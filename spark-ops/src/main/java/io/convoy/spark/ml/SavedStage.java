@@ -34,15 +34,14 @@ record SavedStage(
    */
   static Map<String, Object> relocate(Map<String, Object> params, BinaryOperator<String> move) {
     Map<String, Object> moved = new TreeMap<>(params);
-    moved.replaceAll(
-        (name, value) ->
-            switch (name) {
-              case "weights" -> move.apply((String) value, ".npy");
-              case "model" -> relocateModel((String) value, move);
-              case "options" ->
-                  ParamText.ofOptions(relocateOptions(ParamText.options((String) value), move));
-              default -> value;
-            });
+    moved.replaceAll((name, value) ->
+        switch (name) {
+          case "weights" -> move.apply((String) value, ".npy");
+          case "model" -> relocateModel((String) value, move);
+          case "options" ->
+              ParamText.ofOptions(relocateOptions(ParamText.options((String) value), move));
+          default -> value;
+        });
     return moved;
   }
 
@@ -63,16 +62,15 @@ record SavedStage(
   private static Map<String, String> relocateOptions(
       Map<String, String> options, BinaryOperator<String> move) {
     Map<String, String> moved = new TreeMap<>(options);
-    options.forEach(
-        (name, value) -> {
-          for (String extension : List.of(".npy", ".json")) {
-            // A tensor's name may end in anything.
-            if (!name.equalsIgnoreCase("output")
-                && value.strip().toLowerCase(Locale.ROOT).endsWith(extension)) {
-              moved.put(name, move.apply(value.strip(), extension));
-            }
-          }
-        });
+    options.forEach((name, value) -> {
+      for (String extension : List.of(".npy", ".json")) {
+        // A tensor's name may end in anything.
+        if (!name.equalsIgnoreCase("output")
+            && value.strip().toLowerCase(Locale.ROOT).endsWith(extension)) {
+          moved.put(name, move.apply(value.strip(), extension));
+        }
+      }
+    });
     return moved;
   }
 }

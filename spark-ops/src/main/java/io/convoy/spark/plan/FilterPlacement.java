@@ -70,10 +70,9 @@ final class FilterPlacement {
       side = Optional.of(0);
     }
     return side.filter(index -> Plans.calls(node).isEmpty())
-        .flatMap(
-            index ->
-                raise(Plans.child(node, index), call)
-                    .map(up -> new Raised(Plans.withChild(node, index, up.plan), up.conditions)));
+        .flatMap(index ->
+            raise(Plans.child(node, index), call)
+                .map(up -> new Raised(Plans.withChild(node, index, up.plan), up.conditions)));
   }
 
   /** Calls keep their order, since one may guard the next. */
@@ -112,15 +111,14 @@ final class FilterPlacement {
     }
     return raise(Plans.child(node, 0), inlined)
         .filter(up -> references(up.conditions).subsetOf(usable))
-        .map(
-            up -> {
-              List<Expression> conditions =
-                  up.conditions.stream().map(c -> Expressions.replace(c, inlined, call)).toList();
-              List<NamedExpression> widened =
-                  Plans.adding(columns, Seqs.toList(references(conditions).toSeq()));
-              LogicalPlan moved = Plans.withChild(node, 0, up.plan);
-              return new Raised(Plans.withArgument(moved, argument, Seqs.of(widened)), conditions);
-            });
+        .map(up -> {
+          List<Expression> conditions =
+              up.conditions.stream().map(c -> Expressions.replace(c, inlined, call)).toList();
+          List<NamedExpression> widened =
+              Plans.adding(columns, Seqs.toList(references(conditions).toSeq()));
+          LogicalPlan moved = Plans.withChild(node, 0, up.plan);
+          return new Raised(Plans.withArgument(moved, argument, Seqs.of(widened)), conditions);
+        });
   }
 
   private static AttributeSet references(List<Expression> conditions) {

@@ -44,11 +44,10 @@ final class JoinConditions {
     Map<Boolean, List<Expression>> inJoin =
         all.stream()
             .collect(
-                Collectors.partitioningBy(
-                    condition ->
-                        !hasCall(condition)
-                            || isKey(join, condition)
-                            || (!keyed && Expressions.calls(condition).allMatch(oneSided))));
+                Collectors.partitioningBy(condition ->
+                    !hasCall(condition)
+                        || isKey(join, condition)
+                        || (!keyed && Expressions.calls(condition).allMatch(oneSided))));
     return Plans.filter(
         inJoin.getOrDefault(false, List.of()),
         copy(join, place(join.left()), place(join.right()), inJoin.getOrDefault(true, List.of())));

@@ -119,9 +119,8 @@ final class ParquetBatches {
       for (BlockMetaData group : reader.getRowGroups()) {
         long bytes =
             group.getColumns().stream()
-                .filter(
-                    chunk ->
-                        columns.stream().anyMatch(chunk.getPath().toArray()[0]::equalsIgnoreCase))
+                .filter(chunk ->
+                    columns.stream().anyMatch(chunk.getPath().toArray()[0]::equalsIgnoreCase))
                 .mapToLong(ColumnChunkMetaData::getTotalUncompressedSize)
                 .sum();
         most = Math.max(most, bytes / Math.max(1, group.getRowCount()));

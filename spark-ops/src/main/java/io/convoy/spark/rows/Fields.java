@@ -30,10 +30,9 @@ record Fields(List<String> names, List<DataType> types, List<Integer> ordinals)
     for (StructField field : wanted.fields()) {
       OptionalInt ordinal =
           IntStream.range(0, struct.size())
-              .filter(
-                  i ->
-                      struct.fields()[i].name().equalsIgnoreCase(field.name())
-                          && converts(struct.fields()[i].dataType(), field.dataType()))
+              .filter(i ->
+                  struct.fields()[i].name().equalsIgnoreCase(field.name())
+                      && converts(struct.fields()[i].dataType(), field.dataType()))
               .findFirst();
       if (ordinal.isEmpty()) {
         return Optional.empty();

@@ -45,12 +45,11 @@ public sealed interface Input extends Serializable
             NestedArrays.of(type))
         .<Input>flatMap(Optional::stream)
         .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "Invalid input type "
-                        + type.simpleString()
-                        + ": expected an encoded image (binary), Spark's image struct, a tensor (struct<shape, data>), nested arrays of numbers, or an ML vector"));
+        .orElseThrow(() ->
+            new IllegalArgumentException(
+                "Invalid input type "
+                    + type.simpleString()
+                    + ": expected an encoded image (binary), Spark's image struct, a tensor (struct<shape, data>), nested arrays of numbers, or an ML vector"));
   }
 
   /** The formats of a row that is one tensor. */

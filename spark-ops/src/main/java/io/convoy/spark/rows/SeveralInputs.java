@@ -49,10 +49,9 @@ public record SeveralInputs(List<Field> fields) implements Input {
   @Override
   public DataType castFrom(DataType type) {
     StructField[] cast = ((StructType) type).fields().clone();
-    fields.forEach(
-        field ->
-            cast[field.ordinal] =
-                DataTypes.createStructField(cast[field.ordinal].name(), field.type, true));
+    fields.forEach(field ->
+        cast[field.ordinal] =
+            DataTypes.createStructField(cast[field.ordinal].name(), field.type, true));
     return new StructType(cast);
   }
 

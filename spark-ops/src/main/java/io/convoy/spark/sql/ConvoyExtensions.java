@@ -43,21 +43,19 @@ public final class ConvoyExtensions implements SparkSessionExtensionsProvider {
               function.info(),
               arguments -> CallCache.call(function, Seqs.toList(arguments))));
     }
-    extensions.injectCheckRule(
-        session ->
-            plan -> {
-              addLastRule(session.sessionState().experimentalMethods());
-              return BoxedUnit.UNIT;
-            });
+    extensions.injectCheckRule(session ->
+        plan -> {
+          addLastRule(session.sessionState().experimentalMethods());
+          return BoxedUnit.UNIT;
+        });
     extensions.injectPlannerStrategy(session -> new BatchingStrategy());
-    extensions.injectColumnar(
-        session ->
-            new ColumnarRule() {
-              @Override
-              public Rule<SparkPlan> postColumnarTransitions() {
-                return new RowCopies();
-              }
-            });
+    extensions.injectColumnar(session ->
+        new ColumnarRule() {
+          @Override
+          public Rule<SparkPlan> postColumnarTransitions() {
+            return new RowCopies();
+          }
+        });
     return BoxedUnit.UNIT;
   }
 

@@ -33,12 +33,9 @@ final class ModelInfo {
         names ->
             new GenericArrayData(
                 names.stream()
-                    .map(
-                        name ->
-                            new GenericInternalRow(
-                                new Object[] {
-                                  UTF8String.fromString(name), extents(shapes.get(name))
-                                }))
+                    .map(name ->
+                        new GenericInternalRow(
+                            new Object[] {UTF8String.fromString(name), extents(shapes.get(name))}))
                     .toArray());
     List<String> inputs = model.inputs().stream().map(OnnxModel.Port::name).toList();
     return new Literal(

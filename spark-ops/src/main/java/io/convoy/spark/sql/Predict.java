@@ -68,14 +68,13 @@ final class Predict {
       require(cut.isEmpty(), "Invalid output: only an ONNX model has named tensors");
       ArrayData layers = (ArrayData) Constants.value(model, "model");
       IntStream.range(0, layers.numElements())
-          .forEach(
-              i ->
-                  ops.add(
-                      layer(
-                          call.constants(),
-                          layers.getStruct(i, 3),
-                          precision.orElse(Precision.FP32),
-                          i + 1)));
+          .forEach(i ->
+              ops.add(
+                  layer(
+                      call.constants(),
+                      layers.getStruct(i, 3),
+                      precision.orElse(Precision.FP32),
+                      i + 1)));
     } else {
       ops.add(
           new Network(

@@ -20,14 +20,13 @@ class SettingTest {
     Path page = Path.of(System.getProperty("convoy.home"), "docs", "configuration.md");
     String table =
         Arrays.stream(Setting.values())
-            .map(
-                setting ->
-                    String.join(
-                        " | ",
-                        "| `" + setting.key + "`",
-                        setting.byDefault.isEmpty() ? "" : "`" + setting.byDefault + "`",
-                        setting.scope.name().toLowerCase(Locale.ROOT),
-                        setting.meaning + " |\n"))
+            .map(setting ->
+                String.join(
+                    " | ",
+                    "| `" + setting.key + "`",
+                    setting.byDefault.isEmpty() ? "" : "`" + setting.byDefault + "`",
+                    setting.scope.name().toLowerCase(Locale.ROOT),
+                    setting.meaning + " |\n"))
             .collect(
                 Collectors.joining(
                     "", "| Setting | Default | Set for | Meaning |\n|---|---|---|---|\n", ""));
