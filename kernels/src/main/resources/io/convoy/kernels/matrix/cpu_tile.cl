@@ -33,11 +33,16 @@ INLINE void request_line(__global const void *address) {
 #endif
 }
 
+INLINE void multiply_column(__global const float *sources[TILE_M], const long k,
+                            __global const simd *panel, simd sums[TILE_M][REGISTERS]) {
+  FOR_TILE(i, j) { sums[i][j] += sources[i][k] * panel[j]; }
+}
+
 INLINE void multiply_adjacent(const Gather *g, __global const float *sources[TILE_M],
                               __global const simd *panel, simd sums[TILE_M][REGISTERS]) {
   KEEP_ROLLED for (long at = 0; at < 4 * g->kernel_width; at += 4) {
     UNROLL for (int k = 0; k < NARROW_DEPTH; k++, panel += REGISTERS) {
-      FOR_TILE(i, j) { sums[i][j] += sources[i][at + k] * panel[j]; }
+      multiply_column(sources, at + k, panel, sums);
     }
   }
 }
@@ -116,14 +121,17 @@ INLINE void multiply_tile(const Gather *g, const Window *windows, __global const
           pending = 0;
         }
         pending += NARROW_DEPTH ? 0 : end - first;
-        KEEP_ROLLED for (long k = first; k < end;) {
+        long k = first;
+        KEEP_ROLLED for (; k + LINE_FLOATS <= end; k += LINE_FLOATS) {
           UNROLL for (int i = 0; request_next && i < TILE_M; i++) {
             request_line(sources[i] + k + TILE_M * pitch);
           }
-          const long pause = request_next ? min(k + LINE_FLOATS, end) : end;
-          KEEP_ROLLED for (; k < pause; k++, panel += REGISTERS) {
-            FOR_TILE(i, j) { sums[i][j] += sources[i][k] * panel[j]; }
+          UNROLL for (int n = 0; n < LINE_FLOATS; n++, panel += REGISTERS) {
+            multiply_column(sources, k + n, panel, sums);
           }
+        }
+        KEEP_ROLLED for (; k < end; k++, panel += REGISTERS) {
+          multiply_column(sources, k, panel, sums);
         }
       }
     }
