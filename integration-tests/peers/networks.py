@@ -1,14 +1,13 @@
-"""Exports torchvision's networks, and times them in the fastest peer for the device.
+"""Exports torchvision's networks, and on a GPU times them in PyTorch.
 
 usage: networks.py gpu|cpu BATCH FOLDER NAME...
 
-FOLDER gets each network as ONNX, one input, and PyTorch's result for it. Output: the peer's name,
-then for each network the images a second in fp32. A GPU adds fp16, and for the first three networks
-fp16 under torch.compile, and TF32.
+FOLDER gets each network as ONNX, one input, and PyTorch's result for it. Output on a GPU: the
+peer's name, then for each network the images a second in fp32 and fp16, and for the first three
+networks also in fp16 under torch.compile, and in TF32.
 """
 
 import sys
-import timeit
 from pathlib import Path
 from typing import Any
 
@@ -37,27 +36,13 @@ def on_gpu(network: Any, batch: int, precision: str, compiled: bool = False) -> 
     return max(rate(torch.channels_last), 0 if compiled else rate(torch.contiguous_format))
 
 
-def on_cpu(file: Path, row: Any, batch: int) -> float:
-    """The better of whole batches and single rows; like Convoy's, the best of five medians."""
-    import onnxruntime
-
-    session = onnxruntime.InferenceSession(file)
-
-    def rate(rows: int) -> float:
-        feed = {"image": row.repeat(rows, 0)}
-        times = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=25)
-        return rows / float(np.median(np.reshape(times, (5, 5)), 1).min())
-
-    return max(rate(1), rate(batch))
-
-
 def main(device: str, batch: str, location: str, *names: str) -> None:
     folder = Path(location)
     folder.mkdir(parents=True, exist_ok=True)
     torch.set_grad_enabled(False)
     rows = torch.randn(2, 3, 224, 224)
     np.save(folder / "input.npy", rows[0].numpy())
-    print(f"PyTorch {torch.__version__}" if device == "gpu" else "ONNX Runtime")
+    print(f"PyTorch {torch.__version__}")
     for name in names:
         network = torchvision.models.get_model(name)
         randomise(network, rows)
@@ -69,8 +54,6 @@ def main(device: str, batch: str, location: str, *names: str) -> None:
             modes = [("fp32", False), ("fp16", False), ("fp16", True), ("tf32", False)]
             count = 4 if name in names[:3] else 2
             print(*(on_gpu(network, int(batch), *mode) for mode in modes[:count]))
-        else:
-            print(on_cpu(file, rows[:1].numpy(), int(batch)))
 
 
 if __name__ == "__main__":

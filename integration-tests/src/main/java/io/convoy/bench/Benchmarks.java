@@ -3,6 +3,7 @@ package io.convoy.bench;
 import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
+import ai.onnxruntime.OrtException;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Device;
 import io.convoy.runtime.Queue;
@@ -17,7 +18,7 @@ import java.util.stream.IntStream;
 public final class Benchmarks {
   private Benchmarks() {}
 
-  public static void main(String[] names) throws IOException, InterruptedException {
+  public static void main(String[] names) throws IOException, InterruptedException, OrtException {
     try (Context context =
             new Context(
                 Device.choose(System.getProperty("convoy.device", "auto")),
