@@ -12,11 +12,20 @@ OUT_OF_LINE void sweep_lines(const Sweep sweep, __global const float *between,
                              __global const float *restrict taps, const int filters,
                              const Epilogue epilogue, const int image, const int first_line,
                              const int end_line, const int channel, const int width) {
+  Epilogue unpadded = epilogue;
+  unpadded.channels = INT_MAX;
   for (int y = first_line; y < end_line; y += PATCH_HEIGHT) {
-    // Volatile, or the compiler keeps a running address in memory for each pixel of the patch.
-    for (volatile int x = 0; x < sweep.output_width; x += PATCH_WIDTH) {
-      const Patch patch = patch_at(&sweep, between, TILE_N, image, y, x);
-      convolve_channels(&patch, taps, filters, &epilogue, channel, channel + width);
+    // As the inner loop, a panel's few channels would not repay the addresses set up for them.
+    KEEP_ROLLED for (int own = channel; own < channel + width; own += LANES) {
+      // Volatile, or the compiler keeps a running address in memory for each pixel of the patch.
+      for (volatile int x = 0; x < sweep.output_width; x += PATCH_WIDTH) {
+        const Patch patch = patch_at(&sweep, between, TILE_N, image, y, x);
+        if (skips_checks(&patch) && own + LANES <= epilogue.channels) {
+          convolve_patch(&patch, taps, filters, &unpadded, own, true);
+        } else {
+          convolve_patch(&patch, taps, filters, &epilogue, own, false);
+        }
+      }
     }
   }
 }

@@ -38,10 +38,15 @@ INLINE floatv patch_input(const Patch *p, const int y, const int x, const int ch
 
 #include "conv/patch_sums.cl"
 
+// Whether it reaches no edge, and the kernel can afford a second copy of its sums for that case.
+INLINE bool skips_checks(const Patch *p) {
+  return CHEAP_EPILOGUE && min(p->top, p->left) >= 0 && p->top + SPAN_HEIGHT <= p->height &&
+         p->left + SPAN_WIDTH <= p->width && p->lines >= PATCH_HEIGHT && p->columns >= PATCH_WIDTH;
+}
+
 INLINE void convolve_channels(const Patch *p, __global const float *restrict weights,
                               const int depth, const Epilogue *e, int channel, const int end) {
-  if (CHEAP_EPILOGUE && min(p->top, p->left) >= 0 && p->top + SPAN_HEIGHT <= p->height &&
-      p->left + SPAN_WIDTH <= p->width && p->lines >= PATCH_HEIGHT && p->columns >= PATCH_WIDTH) {
+  if (skips_checks(p)) {
     Epilogue unpadded = *e;
     unpadded.channels = INT_MAX;
     KEEP_ROLLED for (; channel + LANES <= min(end, e->channels); channel += LANES) {
