@@ -63,6 +63,13 @@ typedef struct {
    START_OF(residual, output_t), \
    residual_pitch}
 
+// For lanes that are known to hold channels: the check for padding then compiles to nothing.
+INLINE Epilogue without_padding(const Epilogue *e) {
+  Epilogue unpadded = *e;
+  unpadded.channels = INT_MAX;
+  return unpadded;
+}
+
 INLINE totalv bias_at(const Epilogue *e, const int channel) {
   return e->bias ? *(__global const totalv *)(e->bias + channel) : (totalv)0;
 }

@@ -12,8 +12,7 @@ OUT_OF_LINE void sweep_lines(const Sweep sweep, __global const float *between,
                              __global const float *restrict taps, const int filters,
                              const Epilogue epilogue, const int image, const int first_line,
                              const int end_line, const int channel, const int width) {
-  Epilogue unpadded = epilogue;
-  unpadded.channels = INT_MAX;
+  const Epilogue unpadded = without_padding(&epilogue);
   for (int y = first_line; y < end_line; y += PATCH_HEIGHT) {
     // As the inner loop, a panel's few channels would not repay the addresses set up for them.
     KEEP_ROLLED for (int own = channel; own < channel + width; own += LANES) {

@@ -47,8 +47,7 @@ INLINE bool skips_checks(const Patch *p) {
 INLINE void convolve_channels(const Patch *p, __global const float *restrict weights,
                               const int depth, const Epilogue *e, int channel, const int end) {
   if (skips_checks(p)) {
-    Epilogue unpadded = *e;
-    unpadded.channels = INT_MAX;
+    const Epilogue unpadded = without_padding(e);
     KEEP_ROLLED for (; channel + LANES <= min(end, e->channels); channel += LANES) {
       convolve_patch(p, weights, depth, &unpadded, channel, true);
     }

@@ -7,8 +7,7 @@
 // Straight from the registers, with no check. For a short sum the epilogue is much of the work.
 INLINE void finish_whole_tile(const Epilogue *e, simd_total totals[TILE_M][REGISTERS],
                               const int first_row, const int first_channel, const int width) {
-  Epilogue unpadded = *e;
-  unpadded.channels = INT_MAX;
+  const Epilogue unpadded = without_padding(e);
   UNROLL for (int n = 0; n < TILE_N; n += LANES) {
     if (n > 0 && n >= width) { return; }
     const totalv offset = bias_at(e, first_channel + n);
