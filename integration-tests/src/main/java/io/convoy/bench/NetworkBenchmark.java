@@ -82,6 +82,8 @@ record NetworkBenchmark(Context context) {
               ? peer.get(0)
               : peer.stream().skip(1).limit(2).reduce(0.0, Math::max);
       try (Batch batch = filled(engine, name, precision, GPU_ROWS)) {
+        // A warm-up, as the peer has: this round compiles the programs and prepares the weights.
+        batch.secondsOnDevice();
         report(
             name,
             precision,
