@@ -36,6 +36,9 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
         && tile.runsOn(target)
         && (!(tile instanceof Tile.TensorCore tensor && tensor.halo())
             || (algorithm == Algorithm.INDIRECT && Indirect.fitsHalo(problem, tensor)))
+        // The search for zeros reads eight lanes at a time, and Winograd's transform leaves none.
+        && (!(tile instanceof Tile.Sparse)
+            || (problem.input(target).pitch() >= 8 && algorithm != Algorithm.WINOGRAD))
         && switch (algorithm) {
           case WINOGRAD -> WinogradTiling.of(problem, target, winogradTile).exists();
           case DEPTHWISE ->

@@ -6,6 +6,7 @@ import io.convoy.graph.Conv2d;
 import io.convoy.graph.Window;
 import io.convoy.graph.node.Filters;
 import io.convoy.graph.node.Node;
+import io.convoy.graph.node.Rectified;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.tensor.Format;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * A convolution without its weights, over rows of one size: all that a {@link Choice} rests on.
  *
  * @param inputStride as in {@link Format}; likewise {@code outputStride}
+ * @param rectified whether many inputs are likely to be zero: see {@link Rectified}
  */
 public record ConvProblem(
     Window window,
@@ -24,7 +26,8 @@ public record ConvProblem(
     int height,
     int width,
     int inputStride,
-    int outputStride) {
+    int outputStride,
+    boolean rectified) {
   public static ConvProblem of(Conv2d conv, Shape input) {
     Channels channels = conv.channels();
     return new ConvProblem(
@@ -34,7 +37,8 @@ public record ConvProblem(
         conv.layout().height(input),
         conv.layout().width(input),
         Format.pitchOf(channels.inputs()),
-        Format.pitchOf(channels.outputs()));
+        Format.pitchOf(channels.outputs()),
+        false);
   }
 
   /** The problem in the format that a choice works on. */
@@ -54,11 +58,17 @@ public record ConvProblem(
         conv.isDense() ? (int) shape.sizeBefore(conv.channelAxis()) : shape.extent(2),
         conv.isDense() ? 1 : shape.extent(3),
         Format.pitchOf(filters.channels().inputs()),
-        Format.pitchOf(filters.channels().outputs()));
+        Format.pitchOf(filters.channels().outputs()),
+        Rectified.holdsFor(conv.input()));
   }
 
   public ConvProblem withStrides(int input, int output) {
-    return new ConvProblem(window, channels, arithmetic, height, width, input, output);
+    return new ConvProblem(window, channels, arithmetic, height, width, input, output, rectified);
+  }
+
+  public ConvProblem withRectified(boolean value) {
+    return new ConvProblem(
+        window, channels, arithmetic, height, width, inputStride, outputStride, value);
   }
 
   /** In planes, if it is a small depthwise filter over wide images whose pixels would be padded. */

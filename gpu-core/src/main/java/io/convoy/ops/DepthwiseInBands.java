@@ -5,6 +5,7 @@ import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.graph.Window;
 import io.convoy.kernels.Kernels;
+import io.convoy.kernels.Tile;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
@@ -47,7 +48,8 @@ final class DepthwiseInBands implements FusedDepthwise {
     int pixels = first.problem().outputPixels();
     // The table of integer multipliers is laid out by lanes.
     boolean suits =
-        first.problem().channels().groups() == 1
+        first.product().core().tile() instanceof Tile.Cpu
+            && first.problem().channels().groups() == 1
             && pixels == problem.height() * problem.width()
             && pixels >= LEAST_PIXELS
             && (problem.arithmetic() != Arithmetic.INT8

@@ -128,6 +128,13 @@ final class MatrixProduct {
       int runs = Math.min(packing.panels(), ceilDiv(16 * computeUnits, blocks * sets));
       return new Grid(1, blocks, runs, sets);
     }
+    if (core.tile() instanceof Tile.Sparse sparse) {
+      // The panels of a run share the search for zeros.
+      int blocks = ceilDiv(rows, sparse.m());
+      int runs = Math.min(packing.panels(), ceilDiv(8 * computeUnits, blocks * sets));
+      return new Grid(
+          1, blocks, Math.max(runs, ceilDiv(packing.panels(), Tile.Sparse.PANELS)), sets);
+    }
     int items =
         core.tile() instanceof Tile.TensorCore tensor
             ? 32 * tensor.warps()

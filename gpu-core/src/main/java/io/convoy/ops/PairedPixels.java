@@ -52,7 +52,8 @@ record PairedPixels(ConvProblem original) {
         original.height(),
         original.width() / 2,
         2 * LANES,
-        original.outputStride());
+        original.outputStride(),
+        original.rectified());
   }
 
   Tensor weights(Tensor weights) {

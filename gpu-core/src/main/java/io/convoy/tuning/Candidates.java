@@ -15,6 +15,7 @@ public final class Candidates {
   private static final List<Tile> CPU = tiles("cpu:6x16x96 cpu:12x8x96");
   private static final List<Tile> WIDE_CPU =
       tiles("cpu:6x64x96 cpu:12x32x96 cpu:12x16x96 cpu:12x8x96");
+  private static final List<Tile> SPARSE = tiles("sparse:96x64 sparse:96x96 sparse:96x128");
   private static final List<Tile> PORTABLE =
       tiles("portable:128x128x8x8 portable:128x64x8x4 portable:64x64x4x4 portable:128x16x4x4");
   private static final List<Tile> AMPERE =
@@ -48,7 +49,13 @@ public final class Candidates {
     if (problem.channels().groups() >= 32 && problem.allows(Algorithm.DEPTHWISE)) {
       return serving(choices, problem, target); // A matrix product would be nearly all zeros.
     }
-    for (Tile tile : fitting(matrixTiles(target), problem)) {
+    List<Tile> tiles = new ArrayList<>(fitting(matrixTiles(target), problem));
+    if (problem.rectified()) {
+      SPARSE.stream()
+          .filter(tile -> columns(tile) < 2 * problem.channels().outputsPerGroup())
+          .forEach(tiles::add);
+    }
+    for (Tile tile : tiles) {
       choices.add(Choice.of(Algorithm.GEMM, tile));
       if (!problem.isPointwise() || !problem.allows(Algorithm.GEMM)) {
         choices.add(Choice.of(Algorithm.INDIRECT, tile));

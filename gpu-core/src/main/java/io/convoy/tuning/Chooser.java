@@ -67,6 +67,11 @@ public final class Chooser {
             nearest.get().getValue(), forced + "fastest for " + layer + " in " + table.name());
       }
     }
+    if (key.rectified()) {
+      return Rule.skippingZeros(problem, target, wanted)
+          .map(choice -> new Decision(choice, forced + "to skip the zeros that a ReLU leaves"))
+          .orElseGet(() -> choose(problem.withRectified(false), wanted));
+    }
     Algorithm algorithm = wanted == Algorithm.AUTO ? Rule.algorithm(problem, target) : wanted;
     return new Decision(Rule.choice(algorithm, problem, target), forced + "by the general rule");
   }

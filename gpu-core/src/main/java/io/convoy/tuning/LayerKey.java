@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * What a tuning file records of a convolution. Pairs are {@code [height, width]}.
  *
  * @param pixels in one row of the output
+ * @param rectified only ever true on a CPU, since GPUs do not skip zeros
  */
 record LayerKey(
     String arithmetic,
@@ -27,7 +28,8 @@ record LayerKey(
     List<Integer> kernel,
     List<Integer> stride,
     List<Integer> dilation,
-    boolean transposed) {
+    boolean transposed,
+    boolean rectified) {
 
   LayerKey {
     require(
@@ -58,7 +60,8 @@ record LayerKey(
         List.of(y.kernel(), x.kernel()),
         List.of(y.stride(), x.stride()),
         List.of(y.dilation(), x.dilation()),
-        problem.window().transposed());
+        problem.window().transposed(),
+        problem.rectified() && target.isCpu());
   }
 
   /** How unlike two layers are, in doublings; infinite if one says nothing about the other. */
@@ -80,6 +83,7 @@ record LayerKey(
     return List.of(
         arithmetic,
         transposed,
+        rectified,
         groups > 1,
         groups > 1 && groups == inputs,
         area(kernel) == 1,

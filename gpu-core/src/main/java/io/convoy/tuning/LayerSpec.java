@@ -9,6 +9,7 @@ import io.convoy.graph.Window;
 import io.convoy.graph.node.Filters;
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
+import io.convoy.graph.node.Rectified;
 import io.convoy.ops.ConvProblem;
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
@@ -28,9 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A layer described in one line of text, with no weights: {@code input=64x56x56 weights=64x64x3x3
- * padding=1}, with any other option of {@code conv2d}. {@code precision=int8} makes it quantised.
+ * padding=1}, with any other option of {@code conv2d}. {@code precision=int8} makes it quantised,
+ * and {@code after=relu} says that its input is {@link Rectified}.
  */
-public record LayerSpec(String text, Conv2d conv, Shape input) {
+public record LayerSpec(String text, Conv2d conv, Shape input, boolean rectified) {
   public static LayerSpec parse(String text) {
     Map<String, String> options = new HashMap<>();
     for (String setting : text.strip().split("\\s+", -1)) {
@@ -44,8 +46,11 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
     if (options.remove("precision", "int8")) {
       options.putAll(Map.of("weight_scale", "1", "output_scale", "1", "requantize", "onnx"));
     }
+    String after = options.remove("after");
+    require(
+        after == null || after.equals("relu"), "Invalid layer '%s': after can only be relu", text);
     Conv2d conv = Layers.conv2d(Tensor.generate(weights, i -> 0), Options.of(options));
-    LayerSpec layer = new LayerSpec(text.strip(), conv, input);
+    LayerSpec layer = new LayerSpec(text.strip(), conv, input, after != null);
     conv.outputType(layer.type());
     return layer;
   }
@@ -73,7 +78,7 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
   }
 
   public ConvProblem problem() {
-    return ConvProblem.of(conv, input).preferringPlanes(conv.algorithm());
+    return ConvProblem.of(conv, input).preferringPlanes(conv.algorithm()).withRectified(rectified);
   }
 
   private static String describe(Node.Conv conv) {
@@ -89,7 +94,7 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
         shape -> shape.extents().stream().map(String::valueOf).collect(Collectors.joining("x"));
     return String.format(
             Locale.ROOT,
-            "input=%s weights=%s stride=[%d,%d] padding=[%d,%d,%d,%d] dilation=[%d,%d] groups=%d transposed=%s output_padding=[%d,%d]%s",
+            "input=%s weights=%s stride=[%d,%d] padding=[%d,%d,%d,%d] dilation=[%d,%d] groups=%d transposed=%s output_padding=[%d,%d]%s%s",
             joined.apply(input),
             joined.apply(filters.weights().shape()),
             y.stride(),
@@ -104,6 +109,7 @@ public record LayerSpec(String text, Conv2d conv, Shape input) {
             filters.window().transposed(),
             y.outputPadding(),
             x.outputPadding(),
+            Rectified.holdsFor(conv.input()) ? " after=relu" : "",
             filters.requantizing() == null ? "" : " precision=int8")
         .replaceAll(
             " (stride=\\[1,1]|dilation=\\[1,1]|\\w*padding=\\[[0,]+]|groups=1\\b|transposed=false)",

@@ -1,5 +1,7 @@
 package io.convoy.tuning;
 
+import static io.convoy.kernels.Ints.roundUp;
+
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Channels;
 import io.convoy.kernels.Storage;
@@ -7,6 +9,7 @@ import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The choice for a convolution that no tuning table covers. */
@@ -49,6 +52,26 @@ final class Rule {
           default -> Stream.of(Choice.of(algorithm, matrix));
         };
     return preferred.filter(choice -> choice.serves(problem, target)).findFirst().orElseThrow();
+  }
+
+  /** For a rectified input on a CPU. Empty where multiplying the zeros is likely to be faster. */
+  static Optional<Choice> skippingZeros(ConvProblem problem, Target target, Algorithm wanted) {
+    Channels channels = problem.channels();
+    Algorithm algorithm = problem.isPointwise() ? Algorithm.GEMM : Algorithm.INDIRECT;
+    // Only the widest layers, which come last, have zeros enough to beat Winograd.
+    boolean applies =
+        wanted == Algorithm.AUTO
+            ? !problem.allows(Algorithm.WINOGRAD) || channels.inputs() >= 512
+            : wanted == algorithm;
+    if (!applies || problem.window().transposed() || channels.inputsPerGroup() < 64) {
+      return Optional.empty();
+    }
+    // It takes eight registers of sums to keep the multipliers busy.
+    int width = channels.outputsPerGroup();
+    int columns = target == Target.WIDE_CPU ? 128 : width == 96 ? 96 : 64;
+    return Optional.of(Choice.of(algorithm, new Tile.Sparse(96, columns)))
+        .filter(choice -> width >= 0.75 * roundUp(width, columns))
+        .filter(choice -> choice.serves(problem, target));
   }
 
   private static String planeTile(ConvProblem problem, Target target) {

@@ -49,19 +49,21 @@ public final class Trial implements AutoCloseable {
   private final DeviceBuffer input;
   private final DeviceBuffer output;
 
-  /** Only the shapes and settings of {@code layer} matter: the trial draws its own weights. */
-  public Trial(Queue queue, Conv2d layer, Shape shape, int rows) {
+  /** The trial draws its own weights. */
+  public Trial(Queue queue, LayerSpec layer, int rows) {
     this.queue = queue;
     this.rows = rows;
-    problem = ConvProblem.of(layer, shape).preferringPlanes(layer.algorithm());
+    problem = layer.problem();
     Random random = new Random(1);
-    conv = randomised(layer, random);
+    conv = randomised(layer.conv(), random);
     boolean quantized = conv.requantization() != null;
     type =
         new TensorType(
             Shape.of(problem.channels().inputs(), problem.height(), problem.width()),
             quantized ? new Quantization(ElementType.INT8, 1 / 64f, 0) : null);
-    Tensor row = draw(type.shape(), random, quantized);
+    Tensor drawn = draw(type.shape(), random, quantized);
+    Tensor row =
+        layer.rectified() ? Tensor.generate(drawn.shape(), i -> Math.max(0, drawn.get(i))) : drawn;
     check = new SpotCheck(conv, type, row);
 
     Context context = queue.context();

@@ -29,7 +29,7 @@ public final class Tuner {
 
   /** The candidates that compute the right result, fastest first. */
   public static List<Trial.Result> rank(Queue queue, LayerSpec layer, int rows) {
-    try (Trial trial = new Trial(queue, layer.conv(), layer.input(), rows)) {
+    try (Trial trial = new Trial(queue, layer, rows)) {
       Target target = queue.context().target();
       List<Choice> candidates = Candidates.of(trial.problem(), target);
       return rank(candidates, choice -> trial.run(choice, target.isCpu() ? 0.02 : 0.001));

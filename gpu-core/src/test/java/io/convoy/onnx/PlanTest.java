@@ -90,6 +90,19 @@ class PlanTest {
         .isEqualTo(Devices.context().target().isCpu() ? 1 : 2);
   }
 
+  /** On a CPU each layer but the first skips zeros, with a cheap epilogue or a costly one. */
+  @ParameterizedTest
+  @CsvSource({"Relu, 128", "Softplus, 250"})
+  void aBottleneckAfterAReluAddsItsResidual(String activation, int channels) throws Exception {
+    String x = onnx.node("Relu", onnx.convNorm(onnx.input("x", 1, 8, 21, 19), 8, 72, 1, 1));
+    String narrow = onnx.node("Relu", onnx.convNorm(x, 72, 128, 1, 1));
+    String inner = onnx.node("Relu", onnx.convNorm(narrow, 128, 256, 3, 2));
+    String sum =
+        onnx.node(
+            "Add", onnx.convNorm(inner, 256, channels, 1, 1), onnx.convNorm(x, 72, channels, 1, 1));
+    assertThat(Collections.frequency(steps(onnx.node(activation, sum)), "conv")).isEqualTo(5);
+  }
+
   @Test
   void aResidualIsOverwrittenOnlyWhereNothingElseReadsIt() throws Exception {
     String x = onnx.convNorm(onnx.input("x", 1, 8, 12, 12), 8, 16, 1, 1);

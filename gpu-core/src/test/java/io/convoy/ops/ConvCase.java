@@ -35,7 +35,7 @@ record ConvCase(Reference reference, int rows, int height, int width, long seed)
     List<Choice> of(ConvProblem problem, Target target);
   }
 
-  /** Each algorithm, and each Winograd tile size, once. */
+  /** Each algorithm, each Winograd tile size and the CPU's way of skipping zeros, once. */
   static final Selection EACH_ALGORITHM =
       (problem, target) -> {
         Chooser chooser = new Chooser(Devices.context(target), List.of());
@@ -50,12 +50,16 @@ record ConvCase(Reference reference, int rows, int height, int width, long seed)
             choices.add(Choice.of(Algorithm.DEPTHWISE, new Tile.Patch(1, 1, patch.lanes(), 64)));
           }
         }
+        Choice sparse = Choice.of(Algorithm.INDIRECT, new Tile.Sparse(96, 64));
+        if (sparse.serves(problem, target)) {
+          choices.add(sparse);
+        }
         return List.copyOf(choices);
       };
 
   void checkFloats(List<Target> targets, Selection selection) {
     Random random = new Random(seed);
-    double[] input = Numbers.gaussian(random, rows * rowSize());
+    double[] input = withZeros(Numbers.gaussian(random, rows * rowSize()), 0);
     double[] weights = Numbers.gaussian(random, reference.weightCount());
     double[] bias = Numbers.gaussian(random, reference.outputs());
     double[] expected = expected(input, weights, bias);
@@ -94,6 +98,7 @@ record ConvCase(Reference reference, int rows, int height, int width, long seed)
         random.doubles(distinct, 0.005, 0.02).map(scale -> (float) scale).toArray();
     int inputZero = element.min() + 100 + random.nextInt(56);
     int outputZero = element.min() + 100 + random.nextInt(56);
+    input = withZeros(input, inputZero);
     float inputScale = 0.037f;
     float outputScale =
         (float) (0.04 * Math.sqrt((double) reference.weightCount() / reference.outputs()));
@@ -142,6 +147,14 @@ record ConvCase(Reference reference, int rows, int height, int width, long seed)
             .isEqualTo(-1);
       }
     }
+  }
+
+  /** Every other case is sparse, as after a ReLU. */
+  private double[] withZeros(double[] values, int zero) {
+    Random random = new Random(seed);
+    return Arrays.stream(values)
+        .map(value -> seed % 2 != 0 && random.nextBoolean() ? zero : value)
+        .toArray();
   }
 
   private Conv2d layer(double[] weights, Map<String, String> more) {

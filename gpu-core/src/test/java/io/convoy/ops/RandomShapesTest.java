@@ -59,11 +59,13 @@ class RandomShapesTest {
   @TestFactory
   Stream<DynamicTest> everyTileThatTheTunerTries() {
     List<Target> targets = Devices.device().targets();
+    ConvCase.Selection all =
+        (problem, target) -> Candidates.of(problem.withRectified(true), target);
     return Stream.of(
-            cases(1000, 24, RandomShapesTest::anyCase, targets, Candidates::of),
-            cases(0, 1, RandomShapesTest::winogradCase, targets, Candidates::of),
-            cases(0, CENTRED.length, RandomShapesTest::centredCase, targets, Candidates::of),
-            cases(0, 2, RandomShapesTest::depthwiseCase, targets, Candidates::of))
+            cases(1000, 24, RandomShapesTest::anyCase, targets, all),
+            cases(0, 1, RandomShapesTest::winogradCase, targets, all),
+            cases(0, CENTRED.length, RandomShapesTest::centredCase, targets, all),
+            cases(0, 2, RandomShapesTest::depthwiseCase, targets, all))
         .flatMap(tests -> tests);
   }
 

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Conv2d;
+import io.convoy.graph.Precision;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
+import io.convoy.onnx.Network;
+import io.convoy.onnx.OnnxModel;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
 import io.convoy.options.Layers;
@@ -17,6 +20,7 @@ import io.convoy.tensor.Tensor;
 import io.convoy.tensor.TensorType;
 import io.convoy.testing.Devices;
 import io.convoy.testing.Numbers;
+import io.convoy.testing.OnnxBuilder;
 import io.convoy.testing.Reference;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +100,49 @@ class TuningTest {
         assertThat(Candidates.of(problem, target)).as(text).isNotEmpty();
       }
     }
+  }
+
+  @Test
+  void aModelsLayersSayWhichOfThemFollowARelu() {
+    OnnxBuilder onnx = new OnnxBuilder();
+    String relu = onnx.node("Relu", onnx.convNorm(onnx.input("x", 1, 8, 6, 6), 8, 8, 1, 1));
+    String linear = onnx.convNorm(relu, 8, 8, 1, 1);
+    String gated = onnx.node("Mul", onnx.node("Sigmoid", linear), relu);
+    String both = onnx.node("Concat", Map.of("axis", 1), relu, gated);
+    String mixed = onnx.node("Concat", Map.of("axis", 1), relu, linear);
+    String clipped = onnx.node("Clip", linear, onnx.floats(-2, -1), onnx.floats(1, 2));
+    String sum =
+        onnx.node(
+            "Sum",
+            onnx.convNorm(both, 16, 4, 1, 1),
+            onnx.convNorm(mixed, 16, 4, 1, 1),
+            onnx.convNorm(clipped, 8, 4, 1, 1));
+    OnnxModel model = OnnxModel.read(onnx.model(sum).toByteArray(), Options::readLocal);
+
+    assertThat(
+            LayerSpec.of(
+                new Network(model.cutAt(model.outputNames()), Precision.FP32), Shape.of(8, 6, 6)))
+        .containsExactlyInAnyOrder(
+            "input=8x6x6 weights=8x8x1x1",
+            "input=8x6x6 weights=8x8x1x1 after=relu",
+            "input=16x6x6 weights=4x16x1x1 after=relu",
+            "input=16x6x6 weights=4x16x1x1",
+            "input=8x6x6 weights=4x8x1x1");
+  }
+
+  @Test
+  void onlyACpuSkipsZerosAndOnlyInWideLayersAfterARelu() {
+    Chooser chooser = new Chooser(Devices.context(), List.of());
+    Function<String, Tile> tile =
+        text -> chooser.choose(LayerSpec.parse(text).problem(), Algorithm.AUTO).choice().tile();
+
+    assertThat(tile.apply("input=256x9x9 weights=128x256x1x1 after=relu") instanceof Tile.Sparse)
+        .isEqualTo(Devices.context().target().isCpu());
+    assertThat(tile.apply("input=256x9x9 weights=128x256x1x1")).isNotInstanceOf(Tile.Sparse.class);
+    assertThat(tile.apply("input=256x9x9 weights=24x256x1x1 after=relu"))
+        .isEqualTo(tile.apply("input=256x9x9 weights=24x256x1x1"));
+    assertThatThrownBy(() -> tile.apply("input=8x9x9 weights=8x8x1x1 after=gelu"))
+        .hasMessageContaining("after can only be relu");
   }
 
   @Test

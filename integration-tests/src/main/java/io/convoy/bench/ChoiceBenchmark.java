@@ -52,7 +52,7 @@ record ChoiceBenchmark(Queue queue) {
 
   private double ratio(Chooser chooser, LayerSpec layer) {
     Map<Choice, Double> seconds = new HashMap<>();
-    try (Trial trial = new Trial(queue, layer.conv(), layer.input(), BATCH)) {
+    try (Trial trial = new Trial(queue, layer, BATCH)) {
       Arrays.stream(Algorithm.values())
           .filter(layer.problem()::allows)
           .map(algorithm -> chooser.choose(layer.problem(), algorithm).choice())

@@ -116,7 +116,7 @@ record LayerBenchmark(Queue queue) {
     Target target = queue.context().target();
     Chooser chooser = new Chooser(queue.context(), List.of());
     Choice choice = chooser.choose(problem, Algorithm.AUTO).choice();
-    try (Trial trial = new Trial(queue, spec.conv(), spec.input(), BATCH)) {
+    try (Trial trial = new Trial(queue, spec, BATCH)) {
       double seconds = checked(trial, choice);
       String remark = choice.method();
       if (choice.algorithm() == Algorithm.WINOGRAD) {

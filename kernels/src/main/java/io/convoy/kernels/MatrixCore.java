@@ -45,8 +45,8 @@ public record MatrixCore(
     return tile instanceof Tile.Portable ? 16 : 1;
   }
 
-  /** A file that includes {@code cpu_tile.cl}. */
-  static KernelSource withCpuTile(String file, Access access, Tile.Cpu tile) {
+  /** A file that includes {@code cpu_simd.cl}. */
+  static KernelSource withCpuTile(String file, Access access, Tile.Matrix tile) {
     return KernelSource.of(file, access)
         .with("TILE_M", tile.m())
         .with("TILE_N", tile.n())
@@ -59,6 +59,9 @@ public record MatrixCore(
       return withCpuTile("matrix/cpu_vectors.cl", access, cpu)
           .with("BLOCK_M", cpu.blockRows())
           .with("NARROW_DEPTH", narrowDepth);
+    }
+    if (tile instanceof Tile.Sparse) {
+      return withCpuTile("matrix/cpu_sparse.cl", access, tile).with("PANELS", Tile.Sparse.PANELS);
     }
     if (tile instanceof Tile.Portable portable) {
       return KernelSource.of("matrix/portable_gpu.cl", access)

@@ -25,6 +25,7 @@ public sealed interface Tile {
     int[] n = Arrays.stream(form.group(2).split("x")).mapToInt(Integer::parseInt).toArray();
     return switch (form.group(1) + "/" + n.length) {
       case "cpu/3" -> new Cpu(n[0], n[1], n[2]);
+      case "sparse/2" -> new Sparse(n[0], n[1]);
       case "portable/4" -> new Portable(n[0], n[1], n[2], n[3]);
       case "tensor/4" -> new TensorCore(n[0], n[1], n[2], n[3], OptionalInt.empty());
       case "halo/5" -> new TensorCore(n[0], n[1], n[2], n[3], OptionalInt.of(n[4]));
@@ -33,7 +34,7 @@ public sealed interface Tile {
       default ->
           throw invalid(
               text,
-              "expected cpu or plane with 3 numbers, portable, tensor or patch with 4, or halo with 5");
+              "expected sparse with 2 numbers, cpu or plane with 3, portable, tensor or patch with 4, or halo with 5");
     };
   }
 
@@ -65,6 +66,30 @@ public sealed interface Tile {
     @Override
     public boolean runsOn(Target target) {
       return target.isCpu();
+    }
+  }
+
+  /** For {@code cpu_sparse.cl}: the rows that a work-item takes, and one row's registers. */
+  record Sparse(int m, int n) implements Matrix {
+    /** The most panels that a work-item takes. */
+    public static final int PANELS = 4;
+
+    public Sparse {
+      check(
+          m >= 1 && m <= 256 && n >= 32 && n <= 128 && n % 16 == 0,
+          describe("sparse", m, n),
+          "expected 1 to 256 rows, and 32 to 128 columns in steps of 16");
+    }
+
+    @Override
+    public String text() {
+      return describe("sparse", m, n);
+    }
+
+    @Override
+    public boolean runsOn(Target target) {
+      // AVX2 has 16 registers of 8 floats, and not all can hold sums.
+      return target == Target.WIDE_CPU || (target == Target.CPU && n < 128);
     }
   }
 

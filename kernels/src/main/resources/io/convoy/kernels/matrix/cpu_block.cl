@@ -18,18 +18,6 @@ INLINE void finish_whole_tile(const Epilogue *e, simd_total totals[TILE_M][REGIS
   }
 }
 
-// A tile's rows lie too far apart for the hardware to see them coming.
-INLINE void request_tile(const Epilogue *e, const int first_row, const int first_channel) {
-  UNROLL for (int i = 0; i < TILE_M; i++) {
-    UNROLL for (int n = 0; n < TILE_N; n += LINE_FLOATS) {
-      request_line(e->output + (long)(first_row + i) * e->pitch + first_channel + n);
-      if (RESIDUAL) {
-        request_line(e->residual + (long)(first_row + i) * e->residual_pitch + first_channel + n);
-      }
-    }
-  }
-}
-
 typedef struct {
   int first_row, rows;
   Window windows[BLOCK_M];
@@ -58,7 +46,7 @@ OUT_OF_LINE void multiply_block(const Block *restrict block, const Gather *restr
   for (int m = 0; m < block->rows; m += TILE_M) {
     const int row = block->first_row + m, height = min(TILE_M, block->rows - m);
     simd_total totals[TILE_M][REGISTERS];
-    request_tile(e, row, first_channel);
+    UNROLL for (int i = 0; i < TILE_M; i++) { request_results(e, row + i, first_channel); }
     Window plain[TILE_M];
     UNROLL for (int i = 0; i < TILE_M; i++) { plain[i] = window_of(g, row + min(i, height - 1)); }
     multiply_tile(g, GATHER ? block->windows + m : plain, input, pitch, !GATHER, panel, totals);

@@ -1,37 +1,12 @@
 // The CPU's inner loop: TILE_M gathered rows times one panel, summed in registers.
 //
-// VECTOR_WIDTH    floats in a SIMD register
 // NARROW_DEPTH    the depth of a tap if it is at most 4, as in an image; else 0
 
-#include "matrix/product.cl"
-
-typedef JOIN(float, VECTOR_WIDTH) simd;
-#define REGISTERS (TILE_N / VECTOR_WIDTH)
-
-#if REQUANTIZE == REQUANTIZE_NONE
-typedef simd simd_total;
-#define to_simd_total(partial) (partial)
-#else
-typedef JOIN(int, VECTOR_WIDTH) simd_total;
-#define to_simd_total JOIN(convert_int, VECTOR_WIDTH)
-#endif
+#include "matrix/cpu_simd.cl"
 
 #define FOR_TILE(i, j) \
   UNROLL for (int i = 0; i < TILE_M; i++) UNROLL \
     for (int j = 0; j < REGISTERS; j++)
-
-// PoCL compiles a kernel three times, and a function that it calls just once. Clang would give such
-// a function only the lower halves of AVX-512's registers.
-#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
-
-#define LINE_FLOATS 16
-
-// OpenCL's own prefetch does nothing on PoCL. The address need not be valid.
-INLINE void request_line(__global const void *address) {
-#ifdef __clang__
-  __builtin_prefetch((const void *)(ulong)address, 0, 2);
-#endif
-}
 
 INLINE void multiply_column(__global const float *sources[TILE_M], const long k,
                             __global const simd *panel, simd sums[TILE_M][REGISTERS]) {

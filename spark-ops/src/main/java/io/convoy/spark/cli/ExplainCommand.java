@@ -32,7 +32,7 @@ final class ExplainCommand extends LayerCommand {
       out.printf("%s, batch %d%n", context.device(), rows);
       for (LayerSpec layer : layers) {
         Chooser.Decision decision = chooser.choose(layer.problem(), layer.conv().algorithm());
-        try (Trial trial = new Trial(queue, layer.conv(), layer.input(), rows)) {
+        try (Trial trial = new Trial(queue, layer, rows)) {
           Trial.Result result = trial.run(decision.choice(), 0.01);
           out.printf(
               Locale.ROOT,
