@@ -45,6 +45,7 @@ public final class Batch implements AutoCloseable {
   private final Dispatcher dispatcher;
   private final Flight.Setting setting;
   private final Stage.Reading reading;
+  private final long mostDecodingBytes;
   private final Allowance.Share share;
   private final Runnable release;
   private final List<StagedRow> rows = new ArrayList<>();
@@ -65,6 +66,12 @@ public final class Batch implements AutoCloseable {
         new Flight.Setting(dispatcher.context(), model, new Staging(dispatcher.context()), widened);
     reading = model.pipeline().reading();
     share = dispatcher.allowance().newShare();
+    // A CPU gives each file one core. Where a batch cannot keep half of them busy, the tasks' own
+    // threads decode faster.
+    mostDecodingBytes =
+        dispatcher.context().target().isCpu()
+            ? 2 * dispatcher.rowBytes() / device().computeUnits()
+            : Long.MAX_VALUE;
   }
 
   /**
@@ -77,10 +84,10 @@ public final class Batch implements AutoCloseable {
     share.growTo(hostBytes + Math.max(1, lastHostBytes));
     long start = System.nanoTime();
     try {
-      boolean decodes = !setting.context().target().isCpu();
       List<Staged> parts = new ArrayList<>(row.size());
       for (RowPart part : row) {
-        parts.add(decodes ? Staged.preferringDevice(part, reading) : Staged.onHost(part, reading));
+        parts.add(
+            Staged.preferringDevice(part, reading, setting.context().target(), mostDecodingBytes));
       }
       return stage(parts);
     } finally {

@@ -10,6 +10,7 @@ import io.convoy.image.ImageDecoder;
 import io.convoy.image.Orientation;
 import io.convoy.image.PixelOrder;
 import io.convoy.image.Pixels;
+import io.convoy.kernels.Target;
 import io.convoy.ops.image.JpegPass;
 import io.convoy.tensor.Layout;
 import io.convoy.tensor.Shape;
@@ -40,20 +41,27 @@ record Staged(
     this(format, null, format.bytes(), writer, null);
   }
 
-  /** Leaves a baseline JPEG file as it is, for the device. */
-  static Staged preferringDevice(RowPart part, Stage.Reading reading) {
+  /** Leaves a baseline JPEG file as it is, if the device can decode it in {@code mostBytes}. */
+  static Staged preferringDevice(
+      RowPart part, Stage.Reading reading, Target target, long mostBytes) {
     if (part instanceof RowPart.OfFile file && reading != Stage.Reading.BANDS) {
       BaselineJpeg jpeg =
           BaselineJpeg.parse(file.content(), file.decoder().maxPixels()).orElse(null);
       if (jpeg != null) {
         Orientation turn = jpeg.orientation();
-        return new Staged(
-            new RowFormat.OfImage(
-                turn.uprightHeight(), turn.uprightWidth(), PixelOrder.blueFirst(jpeg.components())),
-            new Encoded(new JpegPass(jpeg), file.decoder()),
-            file.content().limit(),
-            to -> to.put(file.content().duplicate()),
-            () -> file.decoder().decode(file.bytes()));
+        Staged staged =
+            new Staged(
+                new RowFormat.OfImage(
+                    turn.uprightHeight(),
+                    turn.uprightWidth(),
+                    PixelOrder.blueFirst(jpeg.components())),
+                new Encoded(new JpegPass(jpeg, target), file.decoder()),
+                file.content().limit(),
+                to -> to.put(file.content().duplicate()),
+                () -> file.decoder().decode(file.bytes()));
+        if (staged.format.bytes() + staged.decodingBytes() <= mostBytes) {
+          return staged;
+        }
       }
     }
     return onHost(part, reading);

@@ -26,24 +26,34 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The device's JPEG decoder against libjpeg on the host. A CPU runs it as a portable GPU. */
+/** The devices' JPEG decoders against libjpeg on the host. */
 public class DeviceJpegTest {
   private static final ImageDecoder HOST = new ImageDecoder(4_000_000);
   private static final int[][] SAMPLINGS = {{1, 1}, {2, 1}, {2, 2}};
 
-  @Test
-  void generatedFilesOfMixedSizesShareABatch() throws IOException {
+  /** A CPU runs its own decoder, and the GPUs' as a portable GPU. */
+  static List<Target> targets() {
+    List<Target> all = Devices.targets();
+    return all.get(0).isCpu() ? all : all.subList(0, 1);
+  }
+
+  @ParameterizedTest
+  @MethodSource("targets")
+  void generatedFilesOfMixedSizesShareABatch(Target target) throws IOException {
     Random random = new Random(1);
     List<byte[]> files = new ArrayList<>();
     for (int i = 0; i < 160; i++) {
-      files.add(generate(random, i < 100 ? 40 : 300));
+      files.add(generate(random, i < 100 ? 40 : i < 145 ? 300 : 1100));
     }
-    assertThat(compare(files)).isZero();
+    assertThat(compare(target, files)).isZero();
   }
 
-  @Test
-  void longStreamsSpanManyWorkGroups() throws IOException {
+  @ParameterizedTest
+  @MethodSource("targets")
+  void longStreamsSpanManyWorkGroups(Target target) throws IOException {
     Random random = new Random(2);
     Pixels noisy = Pictures.draw(random, 700, 901, PixelOrder.BGR, 60);
     Pixels flat = new Pixels(1500, 2500, PixelOrder.BGR, new byte[1500 * 2500 * 3]);
@@ -55,33 +65,38 @@ public class DeviceJpegTest {
       // Its bits repeat, so a decoder that starts out of step can stay so.
       files.add(new Pictures.Jpeg(0.9f, sampling[0], sampling[1], 0, false).of(flat));
     }
-    assertThat(compare(files)).isZero();
+    assertThat(compare(target, files)).isZero();
   }
 
   /** Noise at the highest quality has no end-of-block codes to fall into step on. */
-  @Test
-  void aStreamThatStaysOutOfStepGoesToTheHost() throws IOException {
+  @ParameterizedTest
+  @MethodSource("targets")
+  void aStreamThatStaysOutOfStepIsTooSlowForAGpu(Target target) throws IOException {
     Pixels noisy = Pictures.draw(new Random(2), 700, 901, PixelOrder.BGR, 60);
-    assertThat(compare(List.of(new Pictures.Jpeg(1, 2, 2, 0, true).of(noisy)))).isOne();
+    assertThat(compare(target, List.of(new Pictures.Jpeg(1, 2, 2, 0, true).of(noisy))))
+        .isEqualTo(target.isCpu() ? 0 : 1);
   }
 
-  @Test
-  void photosDecodeOnTheDevice() throws IOException {
+  @ParameterizedTest
+  @MethodSource("targets")
+  void photosDecodeOnTheDevice(Target target) throws IOException {
     List<byte[]> photos = filesIn(OutsideData.path("photos"));
     assertThat(photos.stream().filter(DeviceJpegTest::isBaseline).count()).isGreaterThan(90);
-    assertThat(compare(photos)).isZero();
+    assertThat(compare(target, photos)).isZero();
   }
 
-  @Test
-  void everyOutsideJpegGivesWhatTheHostGives() throws IOException {
+  @ParameterizedTest
+  @MethodSource("targets")
+  void everyOutsideJpegGivesWhatTheHostGives(Target target) throws IOException {
     List<byte[]> files = filesIn(OutsideData.path("image-forms"));
     assertThat(files.stream().filter(DeviceJpegTest::isBaseline).count()).isGreaterThan(20);
-    compare(files);
+    compare(target, files);
   }
 
-  @Test
-  void damagedFilesGiveWhatTheHostGivesAndSpareTheirNeighbours() throws IOException {
-    assertThat(fuzz(3, 1500, 90)).isBetween(300, 1300);
+  @ParameterizedTest
+  @MethodSource("targets")
+  void damagedFilesGiveWhatTheHostGivesAndSpareTheirNeighbours(Target target) throws IOException {
+    assertThat(fuzz(target, 3, 1500, 90)).isBetween(300, 1300);
   }
 
   @Test
@@ -98,7 +113,7 @@ public class DeviceJpegTest {
   }
 
   /** Returns how many of the files the device handed back. */
-  public static int fuzz(int seed, int count, int mostSide) throws IOException {
+  public static int fuzz(Target target, int seed, int count, int mostSide) throws IOException {
     Random random = new Random(seed);
     List<byte[]> files = new ArrayList<>();
     byte[] whole = {};
@@ -106,7 +121,7 @@ public class DeviceJpegTest {
       whole = i % 10 == 0 ? generate(random, mostSide) : whole;
       files.add(i % 10 == 0 ? whole : damage(whole, random));
     }
-    return compare(files);
+    return compare(target, files);
   }
 
   private static byte[] generate(Random random, int mostSide) throws IOException {
@@ -160,9 +175,7 @@ public class DeviceJpegTest {
   }
 
   /** Returns how many of the files the device handed back. */
-  private static int compare(List<byte[]> files) {
-    Target target =
-        Devices.device().targets().stream().filter(each -> !each.isCpu()).findFirst().orElseThrow();
+  private static int compare(Target target, List<byte[]> files) {
     try (Engine engine =
             new Engine(
                 new Context(Devices.device(), target, Context.defaultCacheFolder()), List.of());

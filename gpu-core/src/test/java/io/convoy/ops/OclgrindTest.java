@@ -72,7 +72,10 @@ class OclgrindTest {
             .checkFloats(portable, ConvCase.EACH_ALGORITHM);
       }
       ImageStepsTest.checkFilters(Target.PORTABLE_GPU, 5);
-      assertThat(DeviceJpegTest.fuzz(5, 40, 24)).isPositive();
+      // The CPU's decoder reads untrusted bytes too.
+      for (Target target : List.of(Target.PORTABLE_GPU, Target.CPU)) {
+        assertThat(DeviceJpegTest.fuzz(target, 5, 40, 24)).isPositive();
+      }
       System.out.println("all shapes agree");
     }
   }

@@ -15,6 +15,7 @@ public enum ImageKernel {
   INDEX_BLOCKS,
   TRANSFORM_BLOCKS,
   COLOUR,
+  DECODE_SERIALLY("jpeg/serial.cl", "decode"),
   RESIZE_FIRST("image/resize.cl", "resize"),
   RESIZE_SECOND("image/resize.cl", "resize"),
   BYTES_TO_BYTES("image/convert.cl", "convert", "uchar", "uchar"),

@@ -4,8 +4,12 @@ import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.image.BaselineJpeg;
 import io.convoy.kernels.ImageKernel;
+import io.convoy.kernels.Target;
 
-/** Adds the jobs that decode one baseline JPEG file: see {@code jpeg/decoder.cl}. */
+/**
+ * Adds the jobs that decode one baseline JPEG file: see {@code jpeg/decoder.cl} and {@code
+ * jpeg/serial.cl}.
+ */
 public final class JpegPass {
   private static final int ITEMS = ImageKernel.GPU_ITEMS;
   private static final int PIECE_BYTES = 32;
@@ -18,12 +22,14 @@ public final class JpegPass {
   private static final int OVERRUN_BYTES = 320;
 
   private final BaselineJpeg file;
+  private final boolean serial;
   private final int sections;
   private final int runs;
   private final int chunks;
 
-  public JpegPass(BaselineJpeg file) {
+  public JpegPass(BaselineJpeg file, Target target) {
     this.file = file;
+    serial = target.isCpu();
     sections = ceilDiv(file.scanBytes() + PIECE_BYTES, ITEMS * PIECE_BYTES);
     runs = ceilDiv(file.scanBytes(), ImageKernel.RUN_BYTES);
     chunks = ceilDiv(runs, ITEMS - ImageKernel.LEAD_RUNS);
@@ -63,6 +69,10 @@ public final class JpegPass {
     }
     script.put(pixels.word(), progress, row, flag);
 
+    if (serial) {
+      script.addJob(ImageKernel.DECODE_SERIALLY, 1, job);
+      return;
+    }
     long quads = ceilDiv((long) file.orientation().height() * file.orientation().width(), 4);
     script.addJob(ImageKernel.SURVEY, sections, job);
     script.addJob(ImageKernel.UNSTUFF, sections, job);
@@ -76,15 +86,20 @@ public final class JpegPass {
 
   /** The sizes of counts, stream, boundaries, codes, runs, chunks, blocks and planes. */
   private long[] scratch() {
+    long stream = (long) file.scanBytes() + OVERRUN_BYTES;
+    long planes = 64L * file.blocks();
+    if (serial) {
+      return new long[] {0, stream, 0, 0, 0, 0, 0, planes};
+    }
     return new long[] {
       8L * sections,
-      (long) file.scanBytes() + OVERRUN_BYTES,
+      stream,
       4L * (file.restarts() + 1),
       CODES * CODE_BYTES,
       (long) CHECKPOINT_BYTES * runs,
       (long) CHECKPOINT_BYTES * chunks,
       8L * file.blocks(),
-      64L * file.blocks()
+      planes
     };
   }
 }

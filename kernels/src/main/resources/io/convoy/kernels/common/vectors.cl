@@ -15,6 +15,9 @@
 #define UNROLL _Pragma("unroll")
 #define KEEP_ROLLED _Pragma("unroll 1")
 #define INLINE static inline __attribute__((always_inline))
+// PoCL compiles a kernel three times, and a function that it calls just once. Clang would give such
+// a function only the lower halves of AVX-512's registers.
+#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
 #define WORK_GROUP(size) __attribute__((reqd_work_group_size(size, 1, 1)))
 
 // Tensors share an arena, so each arrives as a buffer and a byte offset.
@@ -24,6 +27,9 @@
 // For CPUs: a value at any address. PoCL's vload and vstore can end up moving single lanes.
 #define UNALIGNED(type, address) \
   (((__global struct __attribute__((packed)) { type value; } *)(address))->value)
+
+// OpenCL 1.2 has no ctz, but compilers know this form.
+INLINE ulong trailing_zeros(const ulong bits) { return popcount(~bits & (bits - 1)); }
 
 #if INPUT_HALF
 typedef ushort input_t;

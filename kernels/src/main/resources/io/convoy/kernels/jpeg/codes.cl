@@ -11,6 +11,16 @@
 #define END_OF_BLOCK 64
 #define NO_SYMBOL SYMBOL(16, 0, 127)
 
+// A CPU's work-item builds codes for itself. Local memory would not do there: once it reaches an
+// out-of-line function, PoCL lets all threads share it.
+#if ON_CPU
+#define CODE_SPACE __private
+#define MEET()
+#else
+#define CODE_SPACE __local
+#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
 typedef struct {
   ushort fast[1 << FAST_BITS]; // By the next bits; 0 where the code is longer.
   uint limits[17];             // By length: the next 16 bits of all codes so far are below this.
@@ -18,7 +28,7 @@ typedef struct {
   ushort symbols[256];         // Without their lengths.
 } Code;
 
-INLINE uint search(__local const Code *code, const uint window, const int shortest) {
+INLINE uint search(CODE_SPACE const Code *code, const uint window, const int shortest) {
   int length = shortest;
   UNROLL for (int i = shortest; i < 16; i++) { length += window >> 16 >= code->limits[i]; }
   const uchar index = (int)(window >> (32 - length)) + code->offsets[length];
@@ -26,7 +36,7 @@ INLINE uint search(__local const Code *code, const uint window, const int shorte
 }
 
 // `window` holds the next 32 bits.
-INLINE uint symbol_in(__local const Code *code, const uint window) {
+INLINE uint symbol_in(CODE_SPACE const Code *code, const uint window) {
   const uint symbol = code->fast[window >> (32 - FAST_BITS)];
   return symbol ? symbol : search(code, window, FAST_BITS + 1);
 }
@@ -38,47 +48,26 @@ INLINE int value_in(const uint window, const uint symbol) {
   return bits >> 31 ? magnitude : magnitude + 1 - (1 << SIZE_OF(symbol));
 }
 
-// The 32 bits from a position on, given the word that it is in and the next.
-INLINE uint window_at(const uint position, const uint word, const uint next) {
-  return upsample(word, next) << position % 32 >> 32;
-}
-
-INLINE void load_codes(__local Code *codes, __global const uint *from) {
-  FOR_SHARE(i, 0, (int)(CODES * sizeof(Code) / 4)) { ((__local uint *)codes)[i] = from[i]; }
-  barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-// A work-group builds one of a file's codes. The host has checked the table's counts.
-JOB_KERNEL(build_codes) {
-  __local Code code;
-  __local int total;
-
-  TAKE_JOB(Jpeg);
-  __global const uchar *counts =
-      AT(uchar, job.file) + ((__global const Jpeg *)(tables + entry.y))->huffman_at[group];
-  if (get_local_id(0) == 0) {
-    int next = 0, index = 0;
-    for (int length = 1; length <= 16; length++, next *= 2) {
-      code.offsets[length] = index - next;
-      next += counts[length - 1];
-      index += counts[length - 1];
-      code.limits[length] = next << (16 - length);
+// The work-group builds the file's code number `which`. The host has checked the table's counts.
+INLINE void build_code(CODE_SPACE Code *code, __global const uchar *counts, const int which) {
+  int total = 0, next = 0;
+  for (int length = 1; length <= 16; length++, next *= 2) {
+    FOR_SHARE(once, 0, 1) {
+      code->offsets[length] = total - next;
+      code->limits[length] = (next + counts[length - 1]) << (16 - length);
     }
-    total = index;
+    next += counts[length - 1];
+    total += counts[length - 1];
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
   FOR_SHARE(i, 0, total) {
     const int zeros = counts[16 + i] >> 4, size = counts[16 + i] & 15;
-    const bool ends = group % 2 == 1 && size == 0 && zeros != 15;
-    code.symbols[i] = SYMBOL(0, size, ends ? END_OF_BLOCK : zeros + 1);
+    const bool ends = which % 2 == 1 && size == 0 && zeros != 15;
+    code->symbols[i] = SYMBOL(0, size, ends ? END_OF_BLOCK : zeros + 1);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  MEET();
   FOR_SHARE(i, 0, 1 << FAST_BITS) {
-    const uint symbol = search(&code, (uint)i << (32 - FAST_BITS), 1);
-    code.fast[i] = LENGTH_OF(symbol) <= FAST_BITS ? symbol : 0;
+    const uint symbol = search(code, (uint)i << (32 - FAST_BITS), 1);
+    code->fast[i] = LENGTH_OF(symbol) <= FAST_BITS ? symbol : 0;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_SHARE(i, 0, (int)(sizeof(Code) / 4)) {
-    ((__global uint *)(AT(Code, job.codes) + group))[i] = ((__local const uint *)&code)[i];
-  }
+  MEET();
 }

@@ -1,33 +1,18 @@
-// Upsamples chroma by libjpeg's triangle filter, converts to BGR, and applies the EXIF orientation.
-#define SWAPS_AXES 1
-#define REVERSES_ROWS 2
-#define REVERSES_COLUMNS 4
+// Upsamples chroma, converts to BGR, and applies the EXIF orientation.
 
-// Both chroma samples at a stored pixel.
-INLINE int2 chroma_at(const Jpeg *job, __global const uchar *blue, const int y, const int x) {
+// A chroma plane's value at a stored pixel.
+INLINE int chroma_at(const Jpeg *job, __global const uchar *plane, const int y, const int x) {
   const int pitch = 8 * job->mcus_across;
-  __global const uchar *red = blue + 8 * job->mcus_down * pitch;
-#define SAMPLES(line, column) \
-  (int2)(blue[(line) * pitch + (column)], red[(line) * pitch + (column)])
-  if (job->luma_across == 1) { return SAMPLES(y, x); }
+  if (job->luma_across == 1) { return plane[y * pitch + x]; }
 
-  const int near_x = x / 2, far_x = clamp(near_x + x % 2 * 2 - 1, 0, (job->width - 1) / 2);
-  if (job->luma_down == 1) { return (3 * SAMPLES(y, near_x) + SAMPLES(y, far_x) + 1 + x % 2) >> 2; }
+  const int near = x / 2, far = farther_sample(x, job->width);
+  if (job->luma_down == 1) {
+    return doubled_across(plane[y * pitch + near], plane[y * pitch + far], x);
+  }
 
-  const int near_y = y / 2, far_y = clamp(near_y + y % 2 * 2 - 1, 0, (job->height - 1) / 2);
-  return (9 * SAMPLES(near_y, near_x) + 3 * (SAMPLES(near_y, far_x) + SAMPLES(far_y, near_x)) +
-          SAMPLES(far_y, far_x) + 8 - x % 2) >>
-         4;
-#undef SAMPLES
-}
-
-// Blue in the lowest byte.
-INLINE uint to_bgr(const int luma, const int2 chroma) {
-  const int blue = chroma.x - 128, red = chroma.y - 128, base = (luma << 16) + 32768;
-  const int3 sums =
-      (int3)(base + 116130 * blue, base - 22554 * blue - 46802 * red, base + 91881 * red);
-  const int3 levels = clamp(sums >> 16, (int3)0, (int3)255);
-  return levels.x | levels.y << 8 | levels.z << 16;
+  const int line = y / 2 * pitch, other = farther_sample(y, job->height) * pitch;
+  return doubled_both_ways(blend(plane[line + near], plane[other + near]),
+                           blend(plane[line + far], plane[other + far]), x);
 }
 
 // A work-item takes four pixels at a time, which fill whole words.
@@ -36,8 +21,8 @@ JOB_KERNEL(colour) {
   const bool swaps = job.orientation & SWAPS_AXES;
   const uint upright_width = swaps ? job.height : job.width, pixels = job.height * job.width;
   const int pitch = 8 * job.luma_across * job.mcus_across;
-  __global const uchar *luma = AT(uchar, job.planes);
-  __global const uchar *blue = luma + 8 * job.luma_down * job.mcus_down * pitch;
+  __global const uchar *luma = plane_of(&job, memory, 0);
+  __global const uchar *blue = plane_of(&job, memory, 1), *red = plane_of(&job, memory, 2);
 
   FOR_SPAN(quad, (int)(pixels + 3) / 4) {
     uint line = 4 * quad / upright_width, column = 4 * quad - line * upright_width;
@@ -47,8 +32,9 @@ JOB_KERNEL(colour) {
       y = job.orientation & REVERSES_ROWS ? job.height - 1 - y : y;
       x = job.orientation & REVERSES_COLUMNS ? job.width - 1 - x : x;
       const uint grey = luma[y * pitch + x];
-      four =
-          (uint4)(four.yzw, job.components == 3 ? to_bgr(grey, chroma_at(&job, blue, y, x)) : grey);
+      four = (uint4)(four.yzw, job.components == 3 ? to_bgr(grey, chroma_at(&job, blue, y, x),
+                                                            chroma_at(&job, red, y, x))
+                                                   : grey);
       if (4 * quad + i + 1 < pixels && ++column == upright_width) {
         column = 0;
         line++;

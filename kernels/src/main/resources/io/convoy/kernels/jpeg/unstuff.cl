@@ -2,7 +2,6 @@
 // end of the stream is the last boundary. The stream is stored in big-endian words.
 #define PIECE_BYTES 32
 #define SECTION_BYTES (ITEMS * PIECE_BYTES)
-#define END_OF_IMAGE 0xD9
 
 // One work-item's bytes. Each mask has a bit for each.
 typedef struct {

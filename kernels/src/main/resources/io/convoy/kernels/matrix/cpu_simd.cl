@@ -15,10 +15,6 @@ typedef JOIN(int, VECTOR_WIDTH) simd_total;
 #define to_simd_total JOIN(convert_int, VECTOR_WIDTH)
 #endif
 
-// PoCL compiles a kernel three times, and a function that it calls just once. Clang would give such
-// a function only the lower halves of AVX-512's registers.
-#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
-
 #define LINE_FLOATS 16
 
 // OpenCL's own prefetch does nothing on PoCL. The address need not be valid.

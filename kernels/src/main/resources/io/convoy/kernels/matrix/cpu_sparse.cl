@@ -46,7 +46,7 @@ INLINE void multiply_row(__global const float *values, ulong nonzero, __global c
   simd sums[REGISTERS];
   FOR_REGISTERS(j) { sums[j] = 0.0f; }
   KEEP_ROLLED for (; nonzero; nonzero &= nonzero - 1) {
-    const ulong k = popcount(~nonzero & (nonzero - 1)); // OpenCL 1.2 has no ctz.
+    const ulong k = trailing_zeros(nonzero);
     FOR_REGISTERS(j) { sums[j] += values[k] * slab[k * REGISTERS + j]; }
   }
   FOR_REGISTERS(j) { totals[j] = to_simd_total(sums[j]); }
