@@ -110,6 +110,26 @@ def randomise(network: Any, example: Any) -> None:
     network.train()(example)
 
 
+TRAINED = {
+    "resnet18": "resnet18.a1_in1k",
+    "resnet50": "resnet50.a1_in1k",
+    "mobilenet_v2": "mobilenetv2_100.ra_in1k",
+    "efficientnet_b0": "efficientnet_b0.ra_in1k",
+    "densenet121": "densenet121.tv_in1k",
+    "convnext_tiny": "convnext_tiny.fb_in1k",
+    "resnext50_32x4d": "resnext50_32x4d.a1h_in1k",
+}
+
+
+def for_benchmark(name: str, row: Any, trained: bool) -> Any:
+    """Torchvision's network with random weights, or timm's trained one if TRAINED names it."""
+    if trained and name in TRAINED:
+        return timm.create_model(TRAINED[name], pretrained=True).eval()
+    network = torchvision.models.get_model(name)
+    randomise(network, torch.cat([row, torch.randn(3, *row.shape[1:])]))
+    return network.eval()
+
+
 def main(folder: str, *names: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)

@@ -1,10 +1,11 @@
-"""Exports torchvision's networks, and on a GPU times them in PyTorch.
+"""Exports common networks, and on a GPU times them in PyTorch.
 
-usage: networks.py gpu|cpu BATCH FOLDER NAME...
+usage: networks.py gpu|cpu BATCH FOLDER PHOTOS NAME...
 
-FOLDER gets each network as ONNX, one input, and PyTorch's result for it. Output on a GPU: the
-peer's name, then for each network the images a second in fp32 and fp16, and for the first three
-networks also in fp16 under torch.compile, and in TF32.
+FOLDER gets each network as ONNX, its input, and PyTorch's result for the first photo. A CPU's
+speed depends on the values, so its networks are timm's trained ones. Output on a GPU: the peer's
+name, then for each network the images a second in fp32 and fp16, and for the first three networks
+also in fp16 under torch.compile, and in TF32.
 """
 
 import sys
@@ -13,8 +14,8 @@ from typing import Any
 
 import numpy as np
 import torch
-import torchvision
-from export_models import randomise
+from decoding import reference
+from export_models import for_benchmark
 from layers import gpu_seconds
 from torch.fx.experimental.optimization import fuse
 
@@ -36,20 +37,19 @@ def on_gpu(network: Any, batch: int, precision: str, compiled: bool = False) -> 
     return max(rate(torch.channels_last), 0 if compiled else rate(torch.contiguous_format))
 
 
-def main(device: str, batch: str, location: str, *names: str) -> None:
+def main(device: str, batch: str, location: str, photos: str, *names: str) -> None:
     folder = Path(location)
     folder.mkdir(parents=True, exist_ok=True)
     torch.set_grad_enabled(False)
-    rows = torch.randn(2, 3, 224, 224)
-    np.save(folder / "input.npy", rows[0].numpy())
+    row = reference(min(Path(photos).glob("*.jpg")).read_bytes()).float()[None]
+    np.save(folder / "input.npy", row[0].numpy())
     print(f"PyTorch {torch.__version__}")
     for name in names:
-        network = torchvision.models.get_model(name)
-        randomise(network, rows)
-        np.save(folder / f"{name}.npy", network.eval()(rows[:1]).numpy())
+        network = for_benchmark(name, row, trained=device == "cpu")
+        np.save(folder / f"{name}.npy", network(row).numpy())
         file = folder / f"{name}.onnx"
         settings = {"input_names": ["image"], "dynamic_axes": {"image": [0]}, "dynamo": False}
-        torch.onnx.export(network, (rows[:1],), file, **settings)
+        torch.onnx.export(network, (row,), file, **settings)
         if device == "gpu":
             modes = [("fp32", False), ("fp16", False), ("fp16", True), ("tf32", False)]
             count = 4 if name in names[:3] else 2

@@ -1,13 +1,14 @@
 """Times one PySpark job over a Parquet table, with Convoy or with a peer, and checks its result.
 
-usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER
+usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER trained|random
 
   predict  JPEG bytes to ResNet-50's logits
   conv2d   3x32x32 tensors through 16 filters of 3x3, and ReLU
   filter   JPEG bytes to pixels, blurred by a Gaussian of sigma 2
 
 VARIANT is convoy, torch-gpu, torch-cpu, onnxruntime or opencv. FOLDER keeps the tables and the
-model. Output: the seconds of the first run, and the rows a second of the best later one.
+model, whose weights the last argument chooses. Output: the seconds of the first run, and the rows
+a second of the best later one.
 """
 
 import io
@@ -47,12 +48,12 @@ def write_table(table: Path, values: list[Any], rows: int) -> None:
         pq.write_table(pa.table({"input": column}), table / f"{part}.parquet", **settings)
 
 
-def expected(job: str, value: Any, folder: Path) -> Any:
+def expected(job: str, value: Any, model: Path) -> Any:
     """In float64, from Pillow's pixels. It also exports the model."""
     import torch
     import torchvision
     from decoding import reference
-    from export_models import randomise
+    from export_models import for_benchmark
     from PIL import Image
 
     torch.set_grad_enabled(False)
@@ -66,12 +67,14 @@ def expected(job: str, value: Any, folder: Path) -> Any:
             pixels.permute(2, 0, 1).double(), spark_peers.SIDE, spark_peers.SIGMA
         )
         return blurred.flip(0).permute(1, 2, 0).round().numpy()
-    network = torchvision.models.resnet50()
     row = reference(value)[None]
-    randomise(network, torch.cat([row.float(), torch.randn(3, 3, 224, 224)]))
-    torch.save(network.eval(), folder / "job.pt")
-    file = folder / "job.onnx"
-    torch.onnx.export(network, (row.float(),), file, input_names=["image"], dynamo=False)
+    # As torchvision's class, so that the peers' workers need not load timm.
+    network = torchvision.models.resnet50().eval()
+    network.load_state_dict(
+        for_benchmark("resnet50", row.float(), model.stem == "trained").state_dict()
+    )
+    torch.save(network, model.with_suffix(".pt"))
+    torch.onnx.export(network, (row.float(),), model, input_names=["image"], dynamo=False)
     return network.double()(row).numpy()
 
 
@@ -99,12 +102,11 @@ def start(variant: str, cache: str) -> SparkSession:
     return convoy.configure(builder).getOrCreate()
 
 
-def with_convoy(rows: DataFrame, job: str, precision: Any, folder: Path) -> DataFrame:
+def with_convoy(rows: DataFrame, job: str, precision: Any, model: Path) -> DataFrame:
     import convoy
 
     if job == "predict":
-        model = str(folder / "job.onnx")
-        result = convoy.predict("input", model, preprocess="imagenet", precision=precision)
+        result = convoy.predict("input", str(model), preprocess="imagenet", precision=precision)
     elif job == "conv2d":
         weights, shape = spark_peers.conv_weights(), spark_peers.TENSOR
         result = convoy.conv2d("input", weights, shape=shape, padding=1, activation="relu")["data"]
@@ -114,30 +116,33 @@ def with_convoy(rows: DataFrame, job: str, precision: Any, folder: Path) -> Data
     return rows.select(result.alias("result"))
 
 
-def with_peer(rows: DataFrame, job: str, variant: str, precision: str, folder: Path) -> DataFrame:
+def with_peer(rows: DataFrame, job: str, variant: str, precision: str, model: Path) -> DataFrame:
     def apply(batches: Any) -> Iterator[Any]:
-        work = spark_peers.peer(job, variant, precision, folder)
+        work = spark_peers.peer(job, variant, precision, model)
         for batch in batches:
             yield pa.record_batch([work(batch.column(0))], ["result"])
 
     return rows.mapInArrow(apply, "result binary" if job == "filter" else "result array<float>")
 
 
-def main(job: str, variant: str, precision: str, count: str, photos: str, location: str) -> None:
+def main(
+    job: str, variant: str, precision: str, count: str, photos: str, location: str, weights: str
+) -> None:
     folder = Path(location).resolve()
+    model = folder / f"{weights}.onnx"
     table = folder / f"{'tensors' if job == 'conv2d' else 'photos'}-{count}-{TASKS}.parquet"
     if not table.exists():
         write_table(table, inputs(job, Path(photos)), int(count))
-    answer = folder / f"{job}-expected.npy"
+    answer = folder / f"{job}-{weights}-expected.npy"
     if not answer.exists():
-        np.save(answer, expected(job, inputs(job, Path(photos))[0], folder))
+        np.save(answer, expected(job, inputs(job, Path(photos))[0], model))
 
     with tempfile.TemporaryDirectory() as cache, start(variant, cache) as spark:
 
         def query(rows: DataFrame) -> DataFrame:
             if variant == "convoy":
-                return with_convoy(rows, job, precision, folder)
-            return with_peer(rows, job, variant, precision, folder)
+                return with_convoy(rows, job, precision, model)
+            return with_peer(rows, job, variant, precision, model)
 
         rows, seconds = spark.read.parquet(str(table)), []
         for _ in range(3):

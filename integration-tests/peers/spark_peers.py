@@ -32,7 +32,7 @@ def torch_files(column: Any) -> list[Any]:
     return [torch.frombuffer(bytearray(file), dtype=torch.uint8) for file in buffers(column)]
 
 
-def predict_with_torch(device: str, precision: str, folder: Path) -> Work:
+def predict_with_torch(device: str, precision: str, onnx: Path) -> Work:
     """Batch norm folded, the faster memory layout, and on a GPU nvJPEG."""
     import torch
     from decoding import MEAN, STD, crop, decode
@@ -41,7 +41,7 @@ def predict_with_torch(device: str, precision: str, folder: Path) -> Work:
     dtype = torch.float16 if precision == "fp16" else torch.float32
     planar = precision == "fp32" and device == "cuda"
     layout = torch.contiguous_format if planar else torch.channels_last
-    network = torch.load(folder / "job.pt", weights_only=False)
+    network = torch.load(onnx.with_suffix(".pt"), weights_only=False)
     model = fuse(network).to(device, dtype, memory_format=layout)
     mean, std = (
         torch.tensor(values, device=device, dtype=dtype).view(3, 1, 1) * 255
@@ -55,14 +55,14 @@ def predict_with_torch(device: str, precision: str, folder: Path) -> Work:
     return work
 
 
-def predict_with_onnxruntime(folder: Path) -> Work:
+def predict_with_onnxruntime(onnx: Path) -> Work:
     import onnxruntime
     from decoding import MEAN, STD, crop, decode
     from torchvision.transforms.v2.functional import normalize
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(folder / "job.onnx", options)
+    session = onnxruntime.InferenceSession(onnx, options)
 
     def work(column: Any) -> Any:
         batch = normalize(crop(decode(torch_files(column), "cpu")) / 255, MEAN, STD).numpy()
@@ -109,7 +109,7 @@ def filter_with_opencv() -> Work:
 
 
 @cache
-def peer(job: str, variant: str, precision: str, folder: Path) -> Work:
+def peer(job: str, variant: str, precision: str, onnx: Path) -> Work:
     if variant == "opencv":
         return filter_with_opencv()
 
@@ -120,7 +120,7 @@ def peer(job: str, variant: str, precision: str, folder: Path) -> Work:
     torch.backends.cudnn.allow_tf32 = False
     device = "cuda" if variant == "torch-gpu" else "cpu"
     if variant == "onnxruntime":
-        return predict_with_onnxruntime(folder)
+        return predict_with_onnxruntime(onnx)
     if job == "predict":
-        return predict_with_torch(device, precision, folder)
+        return predict_with_torch(device, precision, onnx)
     return conv2d_with_torch(device) if job == "conv2d" else filter_with_torch(device)

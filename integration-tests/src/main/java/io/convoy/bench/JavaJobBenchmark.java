@@ -46,7 +46,7 @@ final class JavaJobBenchmark {
 
   static void run(int rows) throws IOException {
     Path folder = Benchmarks.folder();
-    String model = folder.resolve("job.onnx").toString();
+    String model = folder.resolve("trained.onnx").toString();
     Path table =
         folder.resolve(
             "photos-" + rows + "-" + Runtime.getRuntime().availableProcessors() + ".parquet");

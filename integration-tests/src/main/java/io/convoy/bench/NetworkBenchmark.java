@@ -54,7 +54,11 @@ record NetworkBenchmark(Context context) {
     int rows = gpu ? GPU_ROWS : CPU_ROWS;
     List<String> arguments =
         new ArrayList<>(
-            List.of(gpu ? "gpu" : "cpu", Integer.toString(rows), Benchmarks.folder().toString()));
+            List.of(
+                gpu ? "gpu" : "cpu",
+                Integer.toString(rows),
+                Benchmarks.folder().toString(),
+                Benchmarks.photos()));
     arguments.addAll(NETWORKS);
     Iterator<String> torch = Peer.run("networks.py", arguments).iterator();
     String peer =

@@ -58,7 +58,9 @@ record SparkBenchmark(Device device) {
                 job.precision,
                 Integer.toString(job.rows),
                 Benchmarks.photos(),
-                Benchmarks.folder().toString()));
+                Benchmarks.folder().toString(),
+                // Only a CPU's speed depends on the weights, so a GPU's host need download none.
+                device.isGpu() ? "random" : "trained"));
     return Arrays.stream(lines.get(lines.size() - 1).split(" "))
         .mapToDouble(Double::parseDouble)
         .toArray();
