@@ -71,7 +71,8 @@ public enum ImageKernel {
   }
 
   public KernelSource source(Target target) {
-    return KernelSource.of(file, new Access(target, 4, Storage.FP32, Storage.FP32))
+    int lanes = this == DECODE_SERIALLY ? 8 : 4;
+    return KernelSource.of(file, new Access(target, lanes, Storage.FP32, Storage.FP32))
         .with("ITEMS", items(target))
         .with("MAX_SIDE", MAX_FILTER_SIDE)
         .with("RUN_BITS", 8 * RUN_BYTES)

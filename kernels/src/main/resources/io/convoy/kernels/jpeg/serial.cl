@@ -2,6 +2,7 @@
 // those become upright BGR or grey pixels.
 #include "jpeg/job.cl"
 
+#include "common/transpose.cl"
 #include "jpeg/codes.cl"
 #include "jpeg/samples.cl"
 

@@ -45,23 +45,6 @@ INLINE bool read_block(Reader *r, const Code *codes, __global const uchar *divis
   return true;
 }
 
-INLINE void transpose(int8 *v) {
-  int8 pairs[8], quads[8];
-  UNROLL for (int i = 0; i < 8; i += 2) {
-    pairs[i] = shuffle2(v[i], v[i + 1], (uint8)(0, 8, 1, 9, 4, 12, 5, 13));
-    pairs[i + 1] = shuffle2(v[i], v[i + 1], (uint8)(2, 10, 3, 11, 6, 14, 7, 15));
-  }
-  UNROLL for (int i = 0; i < 4; i++) {
-    const int8 upper = pairs[i / 2 * 4 + i % 2], lower = pairs[i / 2 * 4 + i % 2 + 2];
-    quads[2 * i] = (int8)(upper.s01, lower.s01, upper.s45, lower.s45);
-    quads[2 * i + 1] = (int8)(upper.s23, lower.s23, upper.s67, lower.s67);
-  }
-  UNROLL for (int i = 0; i < 4; i++) {
-    v[i] = (int8)(quads[i].lo, quads[i + 4].lo);
-    v[i + 4] = (int8)(quads[i].hi, quads[i + 4].hi);
-  }
-}
-
 // Returns whether all is regular.
 INLINE bool decode_block(Reader *r, const Code *codes, __global const uchar *divisors, int *dc,
                          __global uchar *to, const int pitch) {
@@ -74,7 +57,7 @@ INLINE bool decode_block(Reader *r, const Code *codes, __global const uchar *div
     most = max(most, v[y]);
   }
   inverse_dct(v, 1, 11);
-  transpose(v);
+  transpose((floatv *)v);
   int8 words[2];
   const int8 outside = finish_line(v, words) | most > MAX_COEFFICIENT | least < -MAX_COEFFICIENT;
   const ulong8 lines = upsample(as_uint8(words[1]), as_uint8(words[0]));

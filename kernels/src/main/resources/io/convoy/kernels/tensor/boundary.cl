@@ -8,6 +8,8 @@
 
 #include "common/vectors.cl"
 
+#include "common/transpose.cl"
+
 #define PLAIN_PARAMETERS \
   REGION(plain), const int pixel_stride, const int channel_stride, const float zero_point, \
       const int pixels, const int channels
@@ -27,18 +29,6 @@
 
 typedef JOIN(PLAIN, LANES) plainv;
 #define to_plainv JOIN(JOIN(convert_, PLAIN), LANES)
-
-// Each round moves one bit of an element's column into its row.
-INLINE void transpose(floatv square[LANES]) {
-  UNROLL for (int bit = 1; bit < LANES; bit *= 2) {
-    floatv dealt[LANES];
-    UNROLL for (int i = 0; i < LANES / 2; i++) {
-      dealt[i] = (floatv)(square[2 * i].even, square[2 * i + 1].even);
-      dealt[i + LANES / 2] = (floatv)(square[2 * i].odd, square[2 * i + 1].odd);
-    }
-    UNROLL for (int i = 0; i < LANES; i++) { square[i] = dealt[i]; }
-  }
-}
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
