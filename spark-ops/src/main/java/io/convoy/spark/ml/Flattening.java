@@ -2,6 +2,7 @@ package io.convoy.spark.ml;
 
 import static io.convoy.tensor.Checks.require;
 
+import io.convoy.spark.rows.Single;
 import org.apache.spark.ml.linalg.DenseVector;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
@@ -10,7 +11,6 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
 import scala.collection.Seq;
@@ -22,7 +22,7 @@ final class Flattening implements UDF1<@Nullable Seq<Float>, @Nullable Vector> {
   private Flattening() {}
 
   static Column toVector(Column result, DataType type) {
-    boolean tensor = type.sameType(StructType.fromDDL("shape array<int>, data array<float>"));
+    boolean tensor = type.sameType(Single.TENSOR.dataType());
     require(
         tensor || type instanceof ArrayType,
         "Cannot make a vector of %s: it needs one result of floats. Choose one with the option output, or dequantize",

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -19,11 +20,15 @@ import org.apache.spark.sql.types.StructType;
  */
 record ImageStruct(Fields fields, int originAt) implements Input {
   private static final StructType WANTED =
-      StructType.fromDDL("height int, width int, nChannels int, data binary");
+      new StructType()
+          .add("height", DataTypes.IntegerType)
+          .add("width", DataTypes.IntegerType)
+          .add("nChannels", DataTypes.IntegerType)
+          .add("data", DataTypes.BinaryType);
 
   static Optional<ImageStruct> of(DataType type) {
     int originAt =
-        Fields.find(type, StructType.fromDDL("origin string"))
+        Fields.find(type, new StructType().add("origin", DataTypes.StringType))
             .map(origin -> origin.ordinals().get(0))
             .orElse(-1);
     return Fields.find(type, WANTED).map(fields -> new ImageStruct(fields, originAt));

@@ -12,15 +12,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.DataTypes;
 
 /** A quantised tensor, each row with its own element type, scale and zero point. */
 record QuantizedStruct(Fields fields) implements Input {
   static Optional<QuantizedStruct> of(DataType type) {
     return Fields.find(
             type,
-            StructType.fromDDL(
-                "shape array<int>, data binary, dtype string, scale float, zero_point int"))
+            TensorStruct.SHAPED
+                .add("data", DataTypes.BinaryType)
+                .add("dtype", DataTypes.StringType)
+                .add("scale", DataTypes.FloatType)
+                .add("zero_point", DataTypes.IntegerType))
         .map(QuantizedStruct::new);
   }
 

@@ -8,14 +8,18 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** A tensor: a shape, and floats in row-major order. */
 record TensorStruct(Fields fields) implements Input {
   static final Shape ANY_IMAGE = Shape.of(Shape.UNKNOWN, Shape.UNKNOWN, Shape.UNKNOWN);
+  // Built field by field, because Spark's parser takes some tenths of a second to warm up.
+  static final StructType SHAPED =
+      new StructType().add("shape", DataTypes.createArrayType(DataTypes.IntegerType));
 
   static Optional<TensorStruct> of(DataType type) {
-    return Fields.find(type, StructType.fromDDL("shape array<int>, data array<float>"))
+    return Fields.find(type, SHAPED.add("data", DataTypes.createArrayType(DataTypes.FloatType)))
         .map(TensorStruct::new);
   }
 

@@ -33,7 +33,8 @@ record Constants(SparkSession session) {
       DataTypes.createMapType(DataTypes.StringType, DataTypes.StringType);
 
   /** How the Java API passes weights: one of the two fields is null. */
-  static final StructType PACKED_WEIGHTS = StructType.fromDDL("npy binary, path string");
+  static final StructType PACKED_WEIGHTS =
+      new StructType().add("npy", DataTypes.BinaryType).add("path", DataTypes.StringType);
 
   static Constants ofActiveSession() {
     return new Constants(SparkSession.active());

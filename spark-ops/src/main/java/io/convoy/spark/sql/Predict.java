@@ -37,9 +37,9 @@ final class Predict {
   private static final DataType LAYERS =
       DataTypes.createArrayType(
           new StructType()
-              .add("function", "string")
+              .add("function", DataTypes.StringType)
               .add("weights", Constants.PACKED_WEIGHTS)
-              .add("options", "map<string,string>"));
+              .add("options", DataTypes.createMapType(DataTypes.StringType, DataTypes.StringType)));
 
   private enum Pool {
     NONE,
