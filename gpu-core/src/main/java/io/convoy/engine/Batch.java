@@ -66,11 +66,10 @@ public final class Batch implements AutoCloseable {
         new Flight.Setting(dispatcher.context(), model, new Staging(dispatcher.context()), widened);
     reading = model.pipeline().reading();
     share = dispatcher.allowance().newShare();
-    // A CPU gives each file one core. Where a batch cannot keep half of them busy, the tasks' own
-    // threads decode faster.
+    // A CPU gives each file one core. If a batch cannot hold a file for each, the host decodes.
     mostDecodingBytes =
         dispatcher.context().target().isCpu()
-            ? 2 * dispatcher.rowBytes() / device().computeUnits()
+            ? dispatcher.rowBytes() / device().computeUnits()
             : Long.MAX_VALUE;
   }
 
