@@ -1,14 +1,14 @@
 """Times one PySpark job over a Parquet table, with Convoy or with a peer, and checks its result.
 
-usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER trained|random
+usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER gpu|cpu
 
   predict  JPEG bytes to ResNet-50's logits
   conv2d   3x32x32 tensors through 16 filters of 3x3, and ReLU
   filter   JPEG bytes to pixels, blurred by a Gaussian of sigma 2
 
 VARIANT is convoy, torch-gpu, torch-cpu, onnxruntime or opencv. FOLDER keeps the tables and the
-model, whose weights the last argument chooses. Output: the seconds of the first run, and the rows
-a second of the best later one.
+model. The last argument is Convoy's device. A CPU's speed depends on the values, so its model is
+a trained one. Output: the seconds of the first run, and the rows a second of the best later one.
 """
 
 import io
@@ -78,7 +78,7 @@ def expected(job: str, value: Any, model: Path) -> Any:
     return network.double()(row).numpy()
 
 
-def start(variant: str, cache: str) -> SparkSession:
+def start(variant: str, device: str, cache: str) -> SparkSession:
     # NVIDIA's driver has a cache of its own.
     os.environ["CUDA_CACHE_PATH"] = os.environ["POCL_CACHE_DIR"] = cache
     os.environ["PYSPARK_PYTHON"] = sys.executable
@@ -92,6 +92,7 @@ def start(variant: str, cache: str) -> SparkSession:
             "spark.sql.parquet.columnarReaderBatchSize": 128,
             "spark.sql.execution.arrow.maxRecordsPerBatch": 128 if TASKS > 2 else 16,
             "spark.executorEnv.PYTHONPATH": str(Path(__file__).resolve().parent),
+            "spark.convoy.device": device,
             "spark.convoy.cacheDir": cache,
         }
     )
@@ -126,9 +127,10 @@ def with_peer(rows: DataFrame, job: str, variant: str, precision: str, model: Pa
 
 
 def main(
-    job: str, variant: str, precision: str, count: str, photos: str, location: str, weights: str
+    job: str, variant: str, precision: str, count: str, photos: str, location: str, device: str
 ) -> None:
     folder = Path(location).resolve()
+    weights = "trained" if device == "cpu" else "random"
     model = folder / f"{weights}.onnx"
     table = folder / f"{'tensors' if job == 'conv2d' else 'photos'}-{count}-{TASKS}.parquet"
     if not table.exists():
@@ -137,7 +139,7 @@ def main(
     if not answer.exists():
         np.save(answer, expected(job, inputs(job, Path(photos))[0], model))
 
-    with tempfile.TemporaryDirectory() as cache, start(variant, cache) as spark:
+    with tempfile.TemporaryDirectory() as cache, start(variant, device, cache) as spark:
 
         def query(rows: DataFrame) -> DataFrame:
             if variant == "convoy":

@@ -58,17 +58,21 @@ final class Rule {
   static Optional<Choice> skippingZeros(ConvProblem problem, Target target, Algorithm wanted) {
     Channels channels = problem.channels();
     Algorithm algorithm = problem.isPointwise() ? Algorithm.GEMM : Algorithm.INDIRECT;
-    // Only the widest layers, which come last, have zeros enough to beat Winograd.
+    // The widest layers, which come last, have the most zeros. It takes those to beat Winograd on
+    // AVX2, or even the plain product on AVX-512, whose loads cannot keep up with its multipliers.
+    boolean wide = target == Target.WIDE_CPU;
+    boolean late = channels.inputsPerGroup() >= 512;
     boolean applies =
         wanted == Algorithm.AUTO
-            ? !problem.allows(Algorithm.WINOGRAD) || channels.inputs() >= 512
+            ? !problem.allows(Algorithm.WINOGRAD) || (late && !wide)
             : wanted == algorithm;
-    if (!applies || problem.window().transposed() || channels.inputsPerGroup() < 64) {
+    boolean deep = wide ? late : channels.inputsPerGroup() >= 64;
+    if (!applies || !deep || problem.window().transposed()) {
       return Optional.empty();
     }
     // It takes eight registers of sums to keep the multipliers busy.
     int width = channels.outputsPerGroup();
-    int columns = target == Target.WIDE_CPU ? 128 : width == 96 ? 96 : 64;
+    int columns = wide ? 128 : width == 96 ? 96 : 64;
     return Optional.of(Choice.of(algorithm, new Tile.Sparse(96, columns)))
         .filter(choice -> width >= 0.75 * roundUp(width, columns))
         .filter(choice -> choice.serves(problem, target));

@@ -136,9 +136,9 @@ class TuningTest {
     Function<String, Tile> tile =
         text -> chooser.choose(LayerSpec.parse(text).problem(), Algorithm.AUTO).choice().tile();
 
-    assertThat(tile.apply("input=256x9x9 weights=128x256x1x1 after=relu") instanceof Tile.Sparse)
+    assertThat(tile.apply("input=512x9x9 weights=128x512x1x1 after=relu") instanceof Tile.Sparse)
         .isEqualTo(Devices.context().target().isCpu());
-    assertThat(tile.apply("input=256x9x9 weights=128x256x1x1")).isNotInstanceOf(Tile.Sparse.class);
+    assertThat(tile.apply("input=512x9x9 weights=128x512x1x1")).isNotInstanceOf(Tile.Sparse.class);
     assertThat(tile.apply("input=256x9x9 weights=24x256x1x1 after=relu"))
         .isEqualTo(tile.apply("input=256x9x9 weights=24x256x1x1"));
     assertThatThrownBy(() -> tile.apply("input=8x9x9 weights=8x8x1x1 after=gelu"))

@@ -59,8 +59,7 @@ record SparkBenchmark(Device device) {
                 Integer.toString(job.rows),
                 Benchmarks.photos(),
                 Benchmarks.folder().toString(),
-                // Only a CPU's speed depends on the weights, so a GPU's host need download none.
-                device.isGpu() ? "random" : "trained"));
+                device.isGpu() ? "gpu" : "cpu"));
     return Arrays.stream(lines.get(lines.size() - 1).split(" "))
         .mapToDouble(Double::parseDouble)
         .toArray();

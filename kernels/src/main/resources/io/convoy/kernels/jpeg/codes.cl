@@ -14,7 +14,7 @@
 // A CPU's work-item builds codes for itself. Local memory would not do there: once it reaches an
 // out-of-line function, PoCL lets all threads share it.
 #if ON_CPU
-#define CODE_SPACE __private
+#define CODE_SPACE
 #define MEET()
 #else
 #define CODE_SPACE __local

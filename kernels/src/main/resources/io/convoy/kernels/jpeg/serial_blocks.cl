@@ -57,7 +57,10 @@ INLINE bool decode_block(Reader *r, const Code *codes, __global const uchar *div
     most = max(most, v[y]);
   }
   inverse_dct(v, 1, 11);
-  transpose((floatv *)v);
+  floatv square[8];
+  UNROLL for (int y = 0; y < 8; y++) { square[y] = as_float8(v[y]); }
+  transpose(square);
+  UNROLL for (int x = 0; x < 8; x++) { v[x] = as_int8(square[x]); }
   int8 words[2];
   const int8 outside = finish_line(v, words) | most > MAX_COEFFICIENT | least < -MAX_COEFFICIENT;
   const ulong8 lines = upsample(as_uint8(words[1]), as_uint8(words[0]));
