@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class OpenCl {
   private static final Path SYSTEM_VENDORS = Path.of("/etc/OpenCL/vendors");
   private static final String SPECIALIZATION = "POCL_WORK_GROUP_SPECIALIZATION";
+  private static final String DRIVER_FILES = "OCL_ICD_FILENAMES";
   private static final int PLATFORM_NOT_FOUND = -1001;
   private static final int RTLD_LAZY = 0x1;
   private static final int RTLD_NODELETE = 0x1000;
@@ -81,8 +82,8 @@ public final class OpenCl {
     if (System.getenv(SPECIALIZATION) == null) {
       Environment.set(SPECIALIZATION, "0");
     }
-    boolean userChoseDrivers =
-        System.getenv(VendorFolder.VARIABLE) != null || System.getenv("OCL_ICD_FILENAMES") != null;
+    String driverFiles = System.getenv(DRIVER_FILES);
+    boolean userChoseDrivers = System.getenv(VendorFolder.VARIABLE) != null || driverFiles != null;
     try (VendorFolder vendors =
         userChoseDrivers ? null : VendorFolder.addingNvidia(SYSTEM_VENDORS).orElse(null)) {
       if (vendors == null) {
@@ -97,6 +98,10 @@ public final class OpenCl {
       }
     } finally {
       restoreSignalHandlers();
+      // Khronos's loader cuts this list in place, and child processes would see only its first.
+      if (driverFiles != null) {
+        Environment.set(DRIVER_FILES, driverFiles);
+      }
     }
   }
 

@@ -51,6 +51,29 @@ class ProcessSafetyTest {
     assertThat(list.getStringArray(0)).contains("CONVOY_TEST=first").isEqualTo(before);
   }
 
+  @Test
+  void aChildProcessSeesEveryDriverThatTheUserListed() throws Exception {
+    Fork fork = Fork.run(Map.of("OCL_ICD_FILENAMES", "first.so:second.so"), CutTheList.class);
+
+    assertThat(fork.output()).contains("cut first.so\n", "restored first.so:second.so\n");
+  }
+
+  /** Does to the list what Khronos's loader does, since Debian's leaves it alone. */
+  static final class CutTheList {
+    public static void main(String[] arguments) throws IOException {
+      String name = "OCL_ICD_FILENAMES";
+      String whole = name + "=" + System.getenv(name);
+      for (Pointer entry : Environment.variable().getPointer(0).getPointerArray(0)) {
+        if (entry.getString(0).equals(whole)) {
+          entry.setByte(whole.indexOf(':'), (byte) 0);
+        }
+      }
+      System.out.print("cut " + printedByAChild(name));
+      OpenCl.devices();
+      System.out.print("restored " + printedByAChild(name));
+    }
+  }
+
   private static String printedByAChild(String variable) throws IOException {
     Process child = new ProcessBuilder("printenv", variable).start();
     return new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -50,7 +50,7 @@ final class JavaJobBenchmark {
     Path table =
         folder.resolve(
             "photos-" + rows + "-" + Runtime.getRuntime().availableProcessors() + ".parquet");
-    Tensor expected = Npy.read(Files.readAllBytes(folder.resolve("predict-expected.npy")));
+    Tensor expected = Npy.read(Files.readAllBytes(folder.resolve("predict-trained-expected.npy")));
     try (SparkSession spark = LocalSpark.start()) {
       Encoder<float[]> logits = spark.implicits().newFloatArrayEncoder();
       Model network = Model.load(model).withPreprocess(Preprocess.IMAGENET);
