@@ -123,22 +123,23 @@ final class MatrixProduct {
   private Grid grid(int rows) {
     int sets = packing.sets().count();
     if (core.tile() instanceof Tile.Cpu cpu) {
-      // Panels are shared out only as far as is needed to keep every core busy to the end.
-      int blocks = ceilDiv(rows, cpu.blockRows());
-      int runs = Math.min(packing.panels(), ceilDiv(16 * computeUnits, blocks * sets));
-      return new Grid(1, blocks, runs, sets);
+      return inBlocks(ceilDiv(rows, cpu.blockRows()), 16, packing.panels());
     }
     if (core.tile() instanceof Tile.Sparse sparse) {
-      // The panels of a run share the search for zeros.
-      int blocks = ceilDiv(rows, sparse.m());
-      int runs = Math.min(packing.panels(), ceilDiv(8 * computeUnits, blocks * sets));
-      return new Grid(
-          1, blocks, Math.max(runs, ceilDiv(packing.panels(), Tile.Sparse.PANELS)), sets);
+      // Fewer runs, because the panels of one share the search for zeros.
+      return inBlocks(ceilDiv(rows, sparse.m()), 8, Tile.Sparse.PANELS);
     }
     int items =
         core.tile() instanceof Tile.TensorCore tensor
             ? 32 * tensor.warps()
             : ((Tile.Portable) core.tile()).items();
     return new Grid(items, (long) ceilDiv(rows, core.tile().m()) * packing.panels(), sets, 1);
+  }
+
+  /** A CPU's panels are shared out only as far as is needed to keep every core busy to the end. */
+  private Grid inBlocks(int blocks, int itemsPerCore, int mostPanelsInRun) {
+    int sets = packing.sets().count();
+    int runs = Math.min(packing.panels(), ceilDiv(itemsPerCore * computeUnits, blocks * sets));
+    return new Grid(1, blocks, Math.max(runs, ceilDiv(packing.panels(), mostPanelsInRun)), sets);
   }
 }

@@ -40,7 +40,8 @@ OUT_OF_LINE int unstuff(__global const uchar *restrict file, int *at, const int 
 }
 
 // Returns whether all is regular.
-OUT_OF_LINE bool decode_scan(const Jpeg *restrict job, __global uint *memory, Code *codes) {
+OUT_OF_LINE bool decode_scan(const Jpeg *restrict job, __global uint *memory) {
+  Code codes[CODES];
   __global const uchar *file = AT(uchar, job->file);
   KEEP_ROLLED for (int i = 0; i < CODES; i++) {
     build_code(codes + i, file + job->huffman_at[i], i);
@@ -80,10 +81,8 @@ OUT_OF_LINE bool decode_scan(const Jpeg *restrict job, __global uint *memory, Co
 }
 
 JOB_KERNEL(decode) {
-  Code codes[CODES];
-
   TAKE_JOB(Jpeg);
-  if (decode_scan(&job, memory, codes)) {
+  if (decode_scan(&job, memory)) {
     write_pixels(&job, memory);
   } else {
     GIVE_UP();
