@@ -48,7 +48,7 @@ def write_table(table: Path, values: list[Any], rows: int) -> None:
         pq.write_table(pa.table({"input": column}), table / f"{part}.parquet", **settings)
 
 
-def expected(job: str, value: Any, model: Path) -> Any:
+def expected(job: str, value: Any, model: Path, trained: bool) -> Any:
     """In float64, from Pillow's pixels. It also exports the model."""
     import torch
     import torchvision
@@ -70,9 +70,7 @@ def expected(job: str, value: Any, model: Path) -> Any:
     row = reference(value)[None]
     # As torchvision's class, so that the peers' workers need not load timm.
     network = torchvision.models.resnet50().eval()
-    network.load_state_dict(
-        for_benchmark("resnet50", row.float(), model.stem == "trained").state_dict()
-    )
+    network.load_state_dict(for_benchmark("resnet50", row.float(), trained).state_dict())
     torch.save(network, model.with_suffix(".pt"))
     torch.onnx.export(network, (row.float(),), model, input_names=["image"], dynamo=False)
     return network.double()(row).numpy()
@@ -130,14 +128,15 @@ def main(
     job: str, variant: str, precision: str, count: str, photos: str, location: str, device: str
 ) -> None:
     folder = Path(location).resolve()
-    weights = "trained" if device == "cpu" else "random"
+    trained = device == "cpu"
+    weights = "trained" if trained else "random"
     model = folder / f"{weights}.onnx"
     table = folder / f"{'tensors' if job == 'conv2d' else 'photos'}-{count}-{TASKS}.parquet"
     if not table.exists():
         write_table(table, inputs(job, Path(photos)), int(count))
     answer = folder / f"{job}-{weights}-expected.npy"
     if not answer.exists():
-        np.save(answer, expected(job, inputs(job, Path(photos))[0], model))
+        np.save(answer, expected(job, inputs(job, Path(photos))[0], model, trained))
 
     with tempfile.TemporaryDirectory() as cache, start(variant, device, cache) as spark:
 

@@ -21,6 +21,9 @@ final class MatrixProduct {
   // An fp32 sum this long still meets the tolerance without being split.
   private static final int LONGEST_PLAIN_SUM = 16384;
 
+  // What stays in a core's cache from one block of rows to the next.
+  private static final int CACHED_WEIGHT_BYTES = 128 << 10;
+
   private final MatrixCore core;
   private final Packing packing;
   private final Kernel kernel;
@@ -123,11 +126,13 @@ final class MatrixProduct {
   private Grid grid(int rows) {
     int sets = packing.sets().count();
     if (core.tile() instanceof Tile.Cpu cpu) {
-      return inBlocks(ceilDiv(rows, cpu.blockRows()), 16, packing.panels());
+      long setBytes = 4L * packing.steps() * packing.panels() * packing.panelWidth();
+      int cachedSets = (int) Math.max(1, CACHED_WEIGHT_BYTES / setBytes);
+      return inBlocks(ceilDiv(rows, cpu.blockRows()), 16, packing.panels(), cachedSets);
     }
     if (core.tile() instanceof Tile.Sparse sparse) {
       // Fewer runs, because the panels of one share the search for zeros.
-      return inBlocks(ceilDiv(rows, sparse.m()), 8, Tile.Sparse.PANELS);
+      return inBlocks(ceilDiv(rows, sparse.m()), 8, Tile.Sparse.PANELS, 1);
     }
     int items =
         core.tile() instanceof Tile.TensorCore tensor
@@ -136,10 +141,15 @@ final class MatrixProduct {
     return new Grid(items, (long) ceilDiv(rows, core.tile().m()) * packing.panels(), sets, 1);
   }
 
-  /** A CPU's panels are shared out only as far as is needed to keep every core busy to the end. */
-  private Grid inBlocks(int blocks, int itemsPerCore, int mostPanelsInRun) {
-    int sets = packing.sets().count();
-    int runs = Math.min(packing.panels(), ceilDiv(itemsPerCore * computeUnits, blocks * sets));
-    return new Grid(1, blocks, Math.max(runs, ceilDiv(packing.panels(), mostPanelsInRun)), sets);
+  /** A CPU's sets and panels are split only as far as it takes to keep every core busy. */
+  private Grid inBlocks(int blocks, int itemsPerCore, int mostPanels, int mostSets) {
+    int wanted = ceilDiv(itemsPerCore * computeUnits, blocks);
+    int shares = parts(packing.sets().count(), wanted, mostSets);
+    return new Grid(
+        1, blocks, parts(packing.panels(), ceilDiv(wanted, shares), mostPanels), shares);
+  }
+
+  private static int parts(int count, int wanted, int mostInPart) {
+    return Math.max(Math.min(count, wanted), ceilDiv(count, mostInPart));
   }
 }

@@ -2,6 +2,7 @@ package io.convoy.ops;
 
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Sampling;
+import io.convoy.kernels.Kernels;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.DeviceException;
@@ -59,7 +60,13 @@ public final class ResampleOp implements AutoCloseable {
 
   public void run(Queue queue, Region input, Region output, int rows) {
     walk.launch(
-        queue, kernel, buffers.get(0), rows, output, new Arguments().region(input).then(tables));
+        queue,
+        kernel,
+        Kernels.ITEMS,
+        buffers.get(0),
+        rows,
+        output,
+        new Arguments().region(input).then(tables));
   }
 
   @Override

@@ -27,8 +27,6 @@ import java.util.stream.Stream;
 
 /** The order in which {@code strided.cl} visits an output and its operands, all of one shape. */
 final class Walk {
-  private static final int CPU_RUN = 256;
-
   /**
    * One or more adjacent axes.
    *
@@ -104,7 +102,7 @@ final class Walk {
     int lanes = target == Target.WIDE_CPU && extent % 16 == 0 ? 16 : extent > 4 && wide ? 8 : 4;
     boolean storesVectors = isAligned(0, lanes, 0) && (padded || extent % lanes == 0);
     lanesInLine = padded && storesVectors ? Format.pitchOf(extent) : extent;
-    run = reduced ? extent : target.isCpu() ? CPU_RUN : lanes;
+    run = reduced ? extent : target.isCpu() ? StridedAccess.CPU_RUN : lanes;
     List<StridedAccess.Load> loads = new ArrayList<>();
     for (int t = 1; t < tensors.size(); t++) {
       StridedAccess.Spread spread =
@@ -146,14 +144,20 @@ final class Walk {
 
   /** Launches a kernel whose first parameters are {@code WALK_PARAMETERS}. */
   void launch(
-      Queue queue, Kernel kernel, DeviceBuffer table, int rows, Region output, Arguments more) {
+      Queue queue,
+      Kernel kernel,
+      int groupSize,
+      DeviceBuffer table,
+      int rows,
+      Region output,
+      Arguments more) {
     long items = (long) rows * ceilDiv(lanesInLine, run);
     for (Dimension dimension : dimensions.subList(1, dimensions.size() - 1)) {
       items *= dimension.extent;
     }
     queue.launch(
         kernel,
-        Grid.covering(items),
+        new Grid(groupSize, ceilDiv(items, groupSize), 1, 1),
         new Arguments().buffer(table).ints(Math.toIntExact(items)).region(output).then(more));
   }
 

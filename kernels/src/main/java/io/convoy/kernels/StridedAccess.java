@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 /** How {@code strided.cl} reads each operand, and whether it writes whole vectors. */
 public record StridedAccess(
     Target target, int lanes, List<Load> loads, Storage output, boolean storesVectors) {
+  /** The lanes that a CPU's work-item takes. */
+  public static final int CPU_RUN = 256;
+
   /** How a vector's lanes lie in an operand. */
   public enum Spread {
     /** All are the same element. */
@@ -20,10 +23,15 @@ public record StridedAccess(
   /** One operand. */
   public record Load(Spread spread, Storage storage) {}
 
-  /** The program with the kernel {@code map}. */
-  public KernelSource map(Formula formula, @Nullable Elementwise reduction, boolean alongLines) {
+  /** The program with the kernel {@code map}, for work-groups of {@code items}. */
+  public KernelSource map(
+      Formula formula, @Nullable Elementwise reduction, boolean alongLines, int items) {
     KernelSource source =
-        source("tensor/map.cl").with("FORMULA", formula.code()).with("ALONG_LINES", alongLines);
+        source("tensor/map.cl")
+            .with("FORMULA", formula.code())
+            .with("ALONG_LINES", alongLines)
+            .with("ITEMS", items)
+            .with("CPU_RUN", CPU_RUN);
     return reduction == null ? source : source.with("REDUCE", reduction.symbol());
   }
 

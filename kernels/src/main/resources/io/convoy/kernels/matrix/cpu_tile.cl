@@ -82,6 +82,10 @@ INLINE void multiply_tile(const Gather *g, const Window *windows, __global const
         const int pixel = pixel_at(g, &windows[i], ky, kx);
         sources[i] = GATHER && pixel < 0 ? g->zeros : input + (long)pixel * pitch;
       }
+      if (GATHER && !NARROW_DEPTH && g->depth < pitch) {
+        // The next group's channels: a group's own lie too far apart for the hardware to foresee.
+        UNROLL for (int i = 0; i < TILE_M; i++) { request_line(sources[i] + g->depth); }
+      }
       for (int first = 0; first < g->depth; first += PARTIAL_SUM_LENGTH) {
         const long end = min(first + PARTIAL_SUM_LENGTH, g->depth);
         if (pending >= PARTIAL_SUM_LENGTH) {

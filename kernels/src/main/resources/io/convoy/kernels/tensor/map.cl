@@ -4,6 +4,8 @@
 // LOAD0 to LOAD5    a loader of strided.cl
 // REDUCE            formula_add or formula_max; undefined for no reduction
 // ALONG_LINES       it reduces the innermost dimension instead, which is whole vectors
+// ITEMS             the work-group size
+// CPU_RUN           the longest run on a CPU
 
 #include "tensor/strided.cl"
 
@@ -18,9 +20,9 @@
   formula(constants, OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3), OPERAND(4), OPERAND(5))
 
 // Operands may share an arena with the output, but never its memory.
-__kernel WORK_GROUP(USUAL_ITEMS) void map(WALK_PARAMETERS, __global const float *restrict constants,
-                                          REGION(x0), REGION(x1), REGION(x2), REGION(x3),
-                                          REGION(x4), REGION(x5)) {
+__kernel WORK_GROUP(ITEMS) void map(WALK_PARAMETERS, __global const float *restrict constants,
+                                    REGION(x0), REGION(x1), REGION(x2), REGION(x3), REGION(x4),
+                                    REGION(x5)) {
   if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), 0, 0);
   __global const Dimension *inner = DIMENSIONS(walk), *reduced = inner + 1 + walk->outer;
@@ -32,6 +34,19 @@ __kernel WORK_GROUP(USUAL_ITEMS) void map(WALK_PARAMETERS, __global const float 
   vstorev(value, 0, lanes);
   UNROLL for (int i = 1; i < LANES; i++) { value = REDUCE(value, (floatv)lanes[i]); }
   store_output_lane(value.s0, START_OF(output, output_t) + line.starts[0]);
+#elif defined(REDUCE) && ON_CPU
+  // A step takes the whole run, which is adjacent in memory and has no chain of dependent sums.
+  floatv values[CPU_RUN / LANES];
+  for (int step = 0; step < reduced->extent; step++) {
+    for (int index = line.first, i = 0; index < line.end; index += LANES, i++) {
+      const floatv value = EVALUATE;
+      values[i] = step == 0 ? value : REDUCE(values[i], value);
+    }
+  }
+  for (int index = line.first, i = 0; index < line.end; index += LANES, i++) {
+    STORE(values[i], START_OF(output, output_t) + line.starts[0], inner->strides[0], index,
+          walk->extent);
+  }
 #else
   for (int index = line.first; index < line.end; index += LANES) {
     int step = 0;
