@@ -8,7 +8,7 @@ usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER 
 
 VARIANT is convoy, torch-gpu, torch-cpu, onnxruntime or opencv. FOLDER keeps the tables and the
 model. The last argument is Convoy's device. A CPU's speed depends on the values, so its model is
-a trained one. Output: the seconds of the first run, and the rows a second of the best later one.
+a trained one. The job runs once for each line of input, and prints its seconds.
 """
 
 import io
@@ -145,11 +145,11 @@ def main(
                 return with_convoy(rows, job, precision, model)
             return with_peer(rows, job, variant, precision, model)
 
-        rows, seconds = spark.read.parquet(str(table)), []
-        for _ in range(3):
+        rows = spark.read.parquet(str(table))
+        for _ in sys.stdin:
             began = time.perf_counter()
             query(rows).write.format("noop").mode("overwrite").save()
-            seconds.append(time.perf_counter() - began)
+            print("seconds", time.perf_counter() - began, flush=True)
         first = query(spark.read.parquet(str(table / "0.parquet")).limit(1)).collect()[0][0]
 
     actual = np.frombuffer(first, np.uint8) if job == "filter" else np.array(first)
@@ -157,8 +157,7 @@ def main(
     error = np.linalg.norm(actual - wanted) / np.linalg.norm(wanted)
     own = 1e-3 if job == "filter" else TOLERANCES[precision]
     assert error < (own if variant == "convoy" else PEER_TOLERANCE), f"The error is {error}"
-    print(f"{variant}: error {error:.1e}, seconds {seconds}", file=sys.stderr)
-    print(seconds[0], int(count) / min(seconds[1:]))
+    print(f"{variant}: error {error:.1e}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -3,12 +3,10 @@ package io.convoy.bench;
 import static io.convoy.tensor.Checks.require;
 import static java.util.Objects.requireNonNull;
 
-import ai.onnxruntime.OrtException;
 import io.convoy.runtime.Context;
 import io.convoy.runtime.Device;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.Tensor;
-import java.io.IOException;
 import java.nio.FloatBuffer;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +16,7 @@ import java.util.stream.IntStream;
 public final class Benchmarks {
   private Benchmarks() {}
 
-  public static void main(String[] names) throws IOException, InterruptedException, OrtException {
+  public static void main(String[] names) throws Exception {
     try (Context context =
             new Context(
                 Device.choose(System.getProperty("convoy.device", "auto")),

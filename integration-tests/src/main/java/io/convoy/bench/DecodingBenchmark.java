@@ -39,7 +39,7 @@ record DecodingBenchmark(Device device) {
           PreprocessOption.parse("imagenet", Options::readLocal).orElseThrow(),
           List.of(new Embedding(true, false, Layout.CHW)));
 
-  void run() throws IOException, InterruptedException {
+  void run() throws IOException {
     List<String> arguments =
         new ArrayList<>(
             List.of(

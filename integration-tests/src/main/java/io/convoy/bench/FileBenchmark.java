@@ -20,7 +20,7 @@ final class FileBenchmark {
 
   private FileBenchmark() {}
 
-  static void run() throws IOException, InterruptedException {
+  static void run() throws IOException {
     Path folder = Benchmarks.folder().resolve("files");
     Files.createDirectories(folder);
     ImageDecoder decoder = new ImageDecoder(Long.MAX_VALUE);

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import javax.imageio.ImageIO;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Dataset;
@@ -39,12 +40,13 @@ import org.apache.spark.sql.SparkSession;
  */
 final class JavaJobBenchmark {
   private static final int SIDE = 224;
+  private static final int TURNS = 3;
   private static final float[] MEAN = {0.485f, 0.456f, 0.406f};
   private static final float[] STD = {0.229f, 0.224f, 0.225f};
 
   private JavaJobBenchmark() {}
 
-  static void run(int rows) throws IOException {
+  static void run(int rows) throws Exception {
     Path folder = Benchmarks.folder();
     String model = folder.resolve("trained.onnx").toString();
     Path table =
@@ -70,7 +72,6 @@ final class JavaJobBenchmark {
                               (MapPartitionsFunction<byte[], float[]>)
                                   files -> predict(model, files),
                               logits)));
-      System.out.println("The same predict from Java, rows/s");
       for (Job job : jobs) {
         float[] first =
             job.query
@@ -78,10 +79,19 @@ final class JavaJobBenchmark {
                 .first();
         double error = Benchmarks.error(FloatBuffer.wrap(first), expected);
         require(error < job.tolerance, "The error of %s is %s", job.name, error);
-        double seconds =
-            LocalSpark.seconds(job.query.apply(spark.read().parquet(table.toString())));
-        System.out.printf(Locale.ROOT, "  %-12s %8.1f%n", job.name, rows / seconds);
       }
+      ToDoubleFunction<Job> rate =
+          job -> rows / LocalSpark.seconds(job.query.apply(spark.read().parquet(table.toString())));
+      Rates rates =
+          Rates.inTurns(
+              TURNS,
+              () -> new Rates(rate.applyAsDouble(jobs.get(0)), rate.applyAsDouble(jobs.get(1))));
+      System.out.printf(
+          Locale.ROOT,
+          "The same predict from Java%n  convoy %.1f  onnxruntime %.1f  ratio %.2f%n",
+          rates.ours(),
+          rates.theirs(),
+          rates.ratio());
     }
   }
 

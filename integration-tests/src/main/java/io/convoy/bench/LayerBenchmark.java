@@ -78,7 +78,7 @@ record LayerBenchmark(Queue queue) {
           new Layer(14, 576, 576, 3, 2, 576),
           new Layer(512, 3, 3, 5, 1, 3));
 
-  void run() throws IOException, InterruptedException {
+  void run() throws IOException {
     Device device = queue.context().device();
     List<String> precisions = device.isGpu() ? List.of("fp32", "tf32", "fp16") : List.of("fp32");
     List<String> arguments =

@@ -1,7 +1,6 @@
 package io.convoy.bench;
 
 import ai.onnxruntime.OrtEnvironment;
-import ai.onnxruntime.OrtException;
 import io.convoy.engine.Batch;
 import io.convoy.engine.Engine;
 import io.convoy.engine.RowPart;
@@ -19,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -42,14 +40,7 @@ record NetworkBenchmark(Context context) {
   private static final int CPU_ROWS = 8;
   private static final int CPU_TURNS = 15;
 
-  /** Images a second. */
-  private record Rates(double ours, double theirs) {
-    double ratio() {
-      return ours / theirs;
-    }
-  }
-
-  void run() throws IOException, InterruptedException, OrtException {
+  void run() throws Exception {
     boolean gpu = context.device().isGpu();
     int rows = gpu ? GPU_ROWS : CPU_ROWS;
     List<String> arguments =
@@ -98,17 +89,14 @@ record NetworkBenchmark(Context context) {
     }
   }
 
-  /** A shared CPU changes speed from minute to minute, so the two take turns. */
-  private static void onCpu(Engine engine, String name) throws IOException, OrtException {
+  private static void onCpu(Engine engine, String name) throws Exception {
     System.out.println(name);
     try (Batch batch = filled(engine, name, Precision.FP32, CPU_ROWS);
         OnnxRuntimePeer peer = new OnnxRuntimePeer(file(name + ".onnx"), tensor("input"))) {
-      List<Rates> turns = new ArrayList<>();
-      while (turns.size() < CPU_TURNS) {
-        turns.add(new Rates(CPU_ROWS / batch.secondsOnDevice(), peer.rate(CPU_ROWS)));
-      }
-      turns.sort(Comparator.comparingDouble(Rates::ratio));
-      report(name, Precision.FP32, batch, CPU_ROWS, turns.get(CPU_TURNS / 2));
+      Rates rates =
+          Rates.inTurns(
+              CPU_TURNS, () -> new Rates(CPU_ROWS / batch.secondsOnDevice(), peer.rate(CPU_ROWS)));
+      report(name, Precision.FP32, batch, CPU_ROWS, rates);
     }
   }
 
@@ -133,8 +121,8 @@ record NetworkBenchmark(Context context) {
         Locale.ROOT,
         "  %s %9.1f %9.1f %6.2f  error %.0e%n",
         precision,
-        rates.ours,
-        rates.theirs,
+        rates.ours(),
+        rates.theirs(),
         rates.ratio(),
         Benchmarks.error(batch.results(rows - 1).get(0).data().asFloatBuffer(), tensor(name)));
   }

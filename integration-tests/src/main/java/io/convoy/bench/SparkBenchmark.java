@@ -2,7 +2,6 @@ package io.convoy.bench;
 
 import io.convoy.runtime.Device;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
@@ -25,22 +24,18 @@ record SparkBenchmark(Device device) {
           new Job("conv2d", "fp32", 8192, List.of("torch-cpu")),
           new Job("filter", "fp32", 1024, List.of("opencv")));
 
-  void run() throws IOException, InterruptedException {
+  private static final int CPU_TURNS = 7;
+
+  private record Result(double firstSeconds, double rate) {}
+
+  void run() throws Exception {
     System.out.printf("Spark on %s: the first run in seconds, then rows/s%n", device);
     for (Job job : device.isGpu() ? ON_GPU : ON_CPU) {
       System.out.printf("%s, %s, %d rows%n", job.name, job.precision, job.rows);
-      double[] ours = time(job, "convoy");
-      System.out.printf(Locale.ROOT, "  %-12s %6.1f %8.1f%n", "convoy", ours[0], ours[1]);
-      for (String peer : job.peers) {
-        double[] theirs = time(job, peer);
-        System.out.printf(
-            Locale.ROOT,
-            "  %-12s %6.1f %8.1f  ratios %.2f and %.2f%n",
-            peer,
-            theirs[0],
-            theirs[1],
-            theirs[0] / ours[0],
-            ours[1] / theirs[1]);
+      if (device.isGpu()) {
+        oneAfterAnother(job);
+      } else {
+        inTurns(job);
       }
     }
     if (!device.isGpu()) {
@@ -48,20 +43,63 @@ record SparkBenchmark(Device device) {
     }
   }
 
-  private double[] time(Job job, String variant) throws IOException, InterruptedException {
-    List<String> lines =
-        Peer.run(
-            "spark_jobs.py",
-            List.of(
-                job.name,
-                variant,
-                job.precision,
-                Integer.toString(job.rows),
-                Benchmarks.photos(),
-                Benchmarks.folder().toString(),
-                device.isGpu() ? "gpu" : "cpu"));
-    return Arrays.stream(lines.get(lines.size() - 1).split(" "))
-        .mapToDouble(Double::parseDouble)
-        .toArray();
+  /** A peer's workers may need all of the GPU's memory. */
+  private void oneAfterAnother(Job job) throws IOException {
+    Result ours = alone(job, "convoy");
+    for (String peer : job.peers) {
+      report(ours, peer, alone(job, peer));
+    }
+  }
+
+  private Result alone(Job job, String variant) throws IOException {
+    try (Peer spark = start(job, variant)) {
+      return new Result(seconds(spark), job.rows / Math.min(seconds(spark), seconds(spark)));
+    }
+  }
+
+  private void inTurns(Job job) throws Exception {
+    try (Peer ours = start(job, "convoy")) {
+      double ourFirst = seconds(ours);
+      for (String peer : job.peers) {
+        try (Peer theirs = start(job, peer)) {
+          double theirFirst = seconds(theirs);
+          Rates rates =
+              Rates.inTurns(
+                  CPU_TURNS, () -> new Rates(job.rows / seconds(ours), job.rows / seconds(theirs)));
+          report(new Result(ourFirst, rates.ours()), peer, new Result(theirFirst, rates.theirs()));
+        }
+      }
+    }
+  }
+
+  private static void report(Result ours, String peer, Result theirs) {
+    System.out.printf(
+        Locale.ROOT,
+        "  convoy %5.1f %8.1f  %-12s %5.1f %8.1f  ratios %.2f and %.2f%n",
+        ours.firstSeconds,
+        ours.rate,
+        peer,
+        theirs.firstSeconds,
+        theirs.rate,
+        theirs.firstSeconds / ours.firstSeconds,
+        ours.rate / theirs.rate);
+  }
+
+  /** Runs the job once. */
+  private static double seconds(Peer spark) throws IOException {
+    return spark.ask("seconds ");
+  }
+
+  private Peer start(Job job, String variant) throws IOException {
+    return new Peer(
+        "spark_jobs.py",
+        List.of(
+            job.name,
+            variant,
+            job.precision,
+            Integer.toString(job.rows),
+            Benchmarks.photos(),
+            Benchmarks.folder().toString(),
+            device.isGpu() ? "gpu" : "cpu"));
   }
 }

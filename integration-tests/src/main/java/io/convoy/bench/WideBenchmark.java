@@ -52,7 +52,7 @@ record WideBenchmark(SparkSession spark) {
               tensor(10, 10) + ".data",
               List.of("convoy_top_k(x, 5, map('activation', 'softmax'))")));
 
-  static void run() throws IOException, InterruptedException {
+  static void run() throws IOException {
     Peer.run("export_models.py", List.of(Benchmarks.folder().toString(), "mobilenet_v3"));
     try (SparkSession spark = LocalSpark.start()) {
       System.out.printf(
