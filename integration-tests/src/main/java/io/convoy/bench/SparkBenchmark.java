@@ -53,7 +53,9 @@ record SparkBenchmark(Device device) {
 
   private Result alone(Job job, String variant) throws IOException {
     try (Peer spark = start(job, variant)) {
-      return new Result(seconds(spark), job.rows / Math.min(seconds(spark), seconds(spark)));
+      double first = seconds(spark);
+      double second = seconds(spark);
+      return new Result(first, job.rows / Math.min(second, seconds(spark)));
     }
   }
 
