@@ -144,10 +144,6 @@ final class Depthwise implements DepthwiseMethod {
     return source;
   }
 
-  int patchHeight() {
-    return patch.height();
-  }
-
   boolean isTiled() {
     return isTiled(patch);
   }

@@ -1,7 +1,6 @@
 package io.convoy.ops;
 
 import static io.convoy.kernels.Ints.ceilDiv;
-import static io.convoy.kernels.Ints.roundUp;
 
 import io.convoy.graph.Window;
 import io.convoy.kernels.Kernels;
@@ -38,7 +37,7 @@ final class DepthwiseInBands implements FusedDepthwise {
     Window.Placed y = problem.y();
     int fitting = BAND_BYTES / (4 * packing.panelWidth()) / problem.width();
     int mostLines = Math.max(2 * y.kernel(), fitting / y.stride());
-    bandLines = roundUp(ceilDiv(y.output(), ceilDiv(y.output(), mostLines)), second.patchHeight());
+    bandLines = ceilDiv(y.output(), ceilDiv(y.output(), mostLines));
     bandPixels = Math.min(y.input(), (bandLines - 1) * y.stride() + y.kernel()) * problem.width();
     tasksPerRow = ceilDiv(y.output(), bandLines) * packing.panels();
   }

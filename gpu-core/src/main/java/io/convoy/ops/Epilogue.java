@@ -66,8 +66,10 @@ final class Epilogue implements AutoCloseable {
 
   /** On a CPU the check for padding lanes costs less than a second program would. */
   EpilogueKind kind(Target target) {
+    boolean formulaAlone =
+        activation.equals(Activation.IDENTITY) && !finish.formula().steps().isEmpty();
     return new EpilogueKind(
-        activation.function(),
+        formulaAlone ? ActivationFunction.NONE : activation.function(),
         multipliers == null ? EpilogueKind.Requantization.NONE : multipliers.kind(),
         finish.formula(),
         finish.residualStride() != Finish.NO_RESIDUAL,

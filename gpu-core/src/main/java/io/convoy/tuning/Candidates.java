@@ -30,7 +30,7 @@ public final class Candidates {
           """);
   private static final List<Tile> CPU_PATCHES =
       tiles(
-          "patch:1x1x8x64 patch:2x2x8x1 patch:2x4x8x1 patch:2x2x16x1 patch:2x4x16x1 plane:4x8x64 plane:8x8x64");
+          "patch:1x1x8x64 patch:1x7x8x1 patch:1x8x8x1 patch:1x7x16x1 patch:1x8x16x1 plane:4x8x64 plane:8x8x64");
   private static final List<Tile> GPU_PATCHES =
       tiles(
           """

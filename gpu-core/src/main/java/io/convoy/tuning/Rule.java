@@ -38,13 +38,13 @@ final class Rule {
 
   static Choice choice(Algorithm algorithm, ConvProblem problem, Target target) {
     Tile matrix = matrixTile(problem, target);
-
+    int strip = problem.x().output() % 7 != 0 && problem.x().output() % 8 == 0 ? 8 : 7;
     Stream<Choice> preferred =
         switch (algorithm) {
           case DEPTHWISE ->
               Stream.of(
-                      "patch:2x4x16x1",
-                      target.isCpu() ? "patch:2x4x8x1" : "patch:4x2x4x128",
+                      "patch:1x" + strip + "x16x1",
+                      target.isCpu() ? "patch:1x" + strip + "x8x1" : "patch:4x2x4x128",
                       target.isCpu() ? "patch:1x1x8x64" : "patch:1x1x4x64",
                       planeTile(problem, target))
                   .map(patch -> Choice.of(algorithm, Tile.parse(patch)));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.convoy.graph.Algorithm;
 import io.convoy.graph.Conv2d;
 import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
 import io.convoy.options.Layers;
 import io.convoy.options.Options;
 import io.convoy.runtime.DeviceBuffer;
@@ -56,6 +57,43 @@ class ConvolutionTest {
               .checkFloats(List.of(Devices.context().target()), ConvCase.EACH_ALGORITHM);
         }
       }
+    }
+  }
+
+  /** Lines that a CPU's strips fill, overhang or lie wholly in the padding of. */
+  @ParameterizedTest
+  @CsvSource({"5, 1, 2, 7, 16", "7, 1, 3, 2, 3", "5, 2, 2, 9, 29", "2, 3, 9, 4, 11"})
+  void depthwisePatchesOfAnyShapeAgreeAtTheEdges(
+      int kernel, int stride, int pad, int height, int width) {
+    Reference layer = Reference.square(21, 21, kernel, stride, pad).grouped(21);
+    ConvCase.Selection patches =
+        (problem, target) ->
+            Stream.of("patch:1x7x8x1", "patch:3x2x8x16")
+                .map(tile -> Choice.of(Algorithm.DEPTHWISE, Tile.parse(tile)))
+                .toList();
+    new ConvCase(layer, 2, height, width, kernel).checkFloats(Devices.targets(), patches);
+  }
+
+  @Test
+  void aSigmoidKeepsItsDigitsFarFromZero() {
+    double[] input =
+        DoubleStream.concat(
+                IntStream.rangeClosed(-640, 640).mapToDouble(i -> i / 8.0),
+                DoubleStream.of(-200, 200, -1e30, 1e30))
+            .toArray();
+    TensorType type = TensorType.floats(1, 1, input.length);
+    Conv2d conv =
+        Layers.conv2d(
+            Numbers.tensor(new double[] {1}, 1, 1, 1, 1),
+            Options.of(Map.of("activation", "sigmoid")));
+    double[] actual =
+        Harness.run(
+            Devices.context().target(), conv, type, input, choice(conv, type, Algorithm.DEPTHWISE));
+    for (int i = 0; i < input.length; i++) {
+      double expected = 1 / (1 + Math.exp(-input[i]));
+      assertThat(actual[i])
+          .as("at %s", input[i])
+          .isCloseTo(expected, within(2e-6 * expected + 1e-38));
     }
   }
 

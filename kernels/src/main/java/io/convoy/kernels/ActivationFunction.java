@@ -2,6 +2,8 @@ package io.convoy.kernels;
 
 /** The functions of {@code activations.cl}. */
 public enum ActivationFunction {
+  /** Only before a formula. Elsewhere identity is a clip, and shares that program. */
+  NONE,
   CLIP,
   LINEAR,
   LEAKY_RELU,

@@ -27,7 +27,7 @@ public record EpilogueKind(
   /** A residual, clips and gates, such as SiLU: what a CPU computes in a few instructions. */
   boolean isCheap() {
     return !isInteger()
-        && activation == ActivationFunction.CLIP
+        && (activation == ActivationFunction.NONE || activation == ActivationFunction.CLIP)
         && formula.steps().stream().map(Formula.Step::function).allMatch(CHEAP::contains);
   }
 

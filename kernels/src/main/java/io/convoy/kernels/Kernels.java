@@ -66,7 +66,9 @@ public final class Kernels {
 
   public static KernelSource tiledDepthwise(
       Access access, EpilogueKind epilogue, Tile.Patch patch, Sweep y, Sweep x) {
-    return KernelSource.of("conv/depthwise_tiled.cl", access)
+    return KernelSource.of(
+            access.target().isCpu() ? "conv/depthwise_strips.cl" : "conv/depthwise_tiled.cl",
+            access)
         .with(epilogue)
         .sweeping(y, x)
         .with("PATCH_HEIGHT", patch.height())

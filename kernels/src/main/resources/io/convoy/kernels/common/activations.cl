@@ -23,6 +23,8 @@ INLINE floatv activation_clip(const floatv x, const float low, const float high)
   return clip(x, low, high);
 }
 
+INLINE floatv activation_none(const floatv x, const float a, const float b) { return x; }
+
 INLINE floatv activation_linear(const floatv x, const float a, const float b) { return a * x + b; }
 
 INLINE floatv activation_leaky_relu(const floatv x, const float a, const float b) {
@@ -38,27 +40,20 @@ INLINE floatv activation_softplus(const floatv x, const float a, const float b) 
   return fmax(x, 0.0f) + log1p(exp(-fabs(x)));
 }
 
-// e^x, but for tiny results, which vanish beside the sigmoid's 1. PoCL's own is far slower.
-INLINE floatv sigmoid_exp(const floatv x) {
-#if ON_CPU
-  // x = n ln 2 + r. Adding 1.5 * 2^23 rounds n into the low bits, and 127 makes it an exponent.
-  const floatv bounded = activation_clip(x, -87.0f, 89.0f);
-  const floatv shifted = bounded * M_LOG2E_F + (0x1.8p23f + 127.0f);
-  const floatv n = shifted - (0x1.8p23f + 127.0f);
-  const floatv r = (bounded - n * 0x1.62e4p-1f) - n * 0x1.7f7d1cp-20f;
-  const floatv fit =
-      ((((8.29022876e-3f * r + 4.18983904e-2f) * r + 1.66676401e-1f) * r + 4.99991461e-1f) * r +
-       9.99999705e-1f) *
-          r +
-      1.0f;
-  return fit * JOIN(as_float, LANES)(JOIN(as_int, LANES)(shifted) << 23);
-#else
-  return exp(x);
-#endif
-}
-
 INLINE floatv activation_sigmoid(const floatv x, const float a, const float b) {
-  return 1.0f / (1.0f + sigmoid_exp(-x));
+#if ON_CPU
+  // PoCL's exp is slow. e^-x = 2^n 2^r, where adding 1.5 * 2^23 rounds n into the low bits, and 127
+  // makes it an exponent. The fit of 2^r, within 1e-7, is grouped to shorten its chain of products.
+  const floatv bounded = clip(x, -89.0f, 87.0f);
+  const floatv shifted = (0x1.8p23f + 127.0f) - bounded * M_LOG2E_F;
+  const floatv r = ((0x1.8p23f + 127.0f) - shifted) - bounded * M_LOG2E_F, square = r * r;
+  const floatv upper =
+      (1.32647271e-3f * r + 9.67151265e-3f) * square + (5.55073374e-2f * r + 2.40222421e-1f);
+  const floatv fit = upper * square + (6.93146978e-1f * r + 1.0f);
+  return 1.0f / (fit * JOIN(as_float, LANES)(JOIN(as_int, LANES)(shifted) << 23) + 1.0f);
+#else
+  return 1.0f / (1.0f + exp(-x));
+#endif
 }
 
 INLINE floatv activation_tanh(const floatv x, const float a, const float b) {

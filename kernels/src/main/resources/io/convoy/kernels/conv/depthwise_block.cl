@@ -8,8 +8,7 @@ typedef struct {
   int first_pixel, output_width, lines, columns;
 } Patch;
 
-INLINE floatv patch_input(const Patch *p, const int y, const int x, const int channel,
-                          const bool whole) {
+INLINE floatv patch_input(const Patch *p, const int y, const int x, const int channel) {
   return widen(
       *(__local const halfv_bits *)held_at((__local char *)p->corner, y * HELD_COLUMNS + x, 0));
 }
@@ -38,7 +37,7 @@ __kernel WORK_GROUP(ITEMS) void convolve(BLOCK_PARAMETERS) {
   KEEP_ROLLED for (int slice = 0; slice < filters; slice += TILE_N) {
     convolve_slice(&source, &sweep, &block, memory, slice, 0);
     if (patch.lines > 0 && slice + own < filters) {
-      convolve_patch(&patch, taps, filters, &epilogue, slice + own, false);
+      convolve_patch(&patch, taps, filters, &epilogue, slice + own);
     }
   }
 }

@@ -6,24 +6,18 @@
 
 #include "matrix/cpu_block.cl"
 
-#include "conv/depthwise_patch.cl"
+#include "conv/strip_sums.cl"
 
 OUT_OF_LINE void sweep_lines(const Sweep sweep, __global const float *between,
                              __global const float *restrict taps, const int filters,
                              const Epilogue epilogue, const int image, const int first_line,
                              const int end_line, const int channel, const int width) {
-  const Epilogue unpadded = without_padding(&epilogue);
-  for (int y = first_line; y < end_line; y += PATCH_HEIGHT) {
+  for (int y = first_line; y < end_line; y++) {
     // As the inner loop, a panel's few channels would not repay the addresses set up for them.
     KEEP_ROLLED for (int own = channel; own < channel + width; own += LANES) {
-      // Volatile, or the compiler keeps a running address in memory for each pixel of the patch.
+      // Volatile, or the compiler keeps a running address in memory for each pixel of the strip.
       for (volatile int x = 0; x < sweep.output_width; x += PATCH_WIDTH) {
-        const Patch patch = patch_at(&sweep, between, TILE_N, image, y, x);
-        if (skips_checks(&patch) && own + LANES <= epilogue.channels) {
-          convolve_patch(&patch, taps, filters, &unpadded, own, true);
-        } else {
-          convolve_patch(&patch, taps, filters, &epilogue, own, false);
-        }
+        convolve_strip(&sweep, between, TILE_N, taps, filters, &epilogue, image, y, x, own);
       }
     }
   }
@@ -49,9 +43,7 @@ __kernel WORK_GROUP(1) void convolve(GATHER_PARAMETERS, __global const simd *res
     const int first_line = task / panels % bands * band_lines;
     const int end_line = min(first_line + band_lines, result_height);
     const int top = clamp(first_line * STRIDE_Y - pad_top, 0, sweep_height);
-    // A last patch may overhang, and then reads lines that no output needs.
-    const int bottom =
-        clamp((first_line + band_lines - 1) * STRIDE_Y - pad_top + KERNEL_HEIGHT, 0, sweep_height);
+    const int bottom = clamp((end_line - 1) * STRIDE_Y - pad_top + KERNEL_HEIGHT, 0, sweep_height);
     const int first_row = (image * sweep_height + top) * sweep_width;
     const int end_row = first_row + (bottom - top) * sweep_width;
 

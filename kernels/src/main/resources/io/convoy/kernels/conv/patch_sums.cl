@@ -1,5 +1,5 @@
-// Depthwise convolution of a patch of output pixels, for one small kernel and stride. Each input
-// pixel of the patch is loaded only once. Weights are [tap][depth] in fp32.
+// Depthwise convolution of a patch of output pixels on a GPU, for one small kernel and stride. Each
+// input pixel of the patch is loaded only once. Weights are [tap][depth] in fp32.
 //
 // The including file defines `Patch`, and `patch_input` for wherever the input lies.
 //
@@ -8,11 +8,10 @@
 #define SPAN_HEIGHT LINES_UNDER(PATCH_HEIGHT)
 #define SPAN_WIDTH COLUMNS_UNDER(PATCH_WIDTH)
 
-// `whole` is a constant, true if neither the patch nor its input reaches an edge.
 INLINE void convolve_patch(const Patch *p, __global const float *restrict weights, const int depth,
-                           const Epilogue *e, const int channel, const bool whole) {
+                           const Epilogue *e, const int channel) {
   floatv taps[KERNEL_HEIGHT * KERNEL_WIDTH];
-  UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH && !ON_CPU; t++) {
+  UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH; t++) {
     taps[t] = load_floats(weights + t * depth + channel);
   }
   // An integer bias may have more digits than a float.
@@ -26,12 +25,8 @@ INLINE void convolve_patch(const Patch *p, __global const float *restrict weight
   }
 
   UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
-    // A CPU has registers for only the taps that are in use.
-    UNROLL for (int t = y * KERNEL_WIDTH; t < (y + 1) * KERNEL_WIDTH; t++) {
-      if (ON_CPU && y < KERNEL_HEIGHT) { taps[t] = load_floats(weights + t * depth + channel); }
-    }
     UNROLL for (int x = 0; x < SPAN_WIDTH; x++) {
-      const floatv value = patch_input(p, y, x, channel, whole);
+      const floatv value = patch_input(p, y, x, channel);
       UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
         UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
           const int ky = y - i * STRIDE_Y, kx = x - j * STRIDE_X;
@@ -45,7 +40,7 @@ INLINE void convolve_patch(const Patch *p, __global const float *restrict weight
 
   UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
     UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
-      if (whole || (i < p->lines && j < p->columns)) {
+      if (i < p->lines && j < p->columns) {
         const totalv total = to_totalv(sums[i][j]);
         finish(e, bias_first ? total : total + offset, p->first_pixel + i * p->output_width + j,
                channel);

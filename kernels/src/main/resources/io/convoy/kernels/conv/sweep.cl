@@ -17,3 +17,20 @@ typedef struct {
 // The input lines that some lines of the output read, and likewise for columns.
 #define LINES_UNDER(lines) (((lines) - 1) * STRIDE_Y + KERNEL_HEIGHT)
 #define COLUMNS_UNDER(columns) (((columns) - 1) * STRIDE_X + KERNEL_WIDTH)
+
+#ifdef PATCH_HEIGHT
+
+// The first output pixel of a patch.
+typedef struct {
+  int image, y, x;
+} Corner;
+
+INLINE Corner corner_of_patch(const Sweep *s, const uint number) {
+  const uint across = (s->output_width + PATCH_WIDTH - 1) / PATCH_WIDTH;
+  const uint down = (s->output_height + PATCH_HEIGHT - 1) / PATCH_HEIGHT;
+  const uint band = number / across;
+  const Corner corner = {band / down, band % down * PATCH_HEIGHT, number % across * PATCH_WIDTH};
+  return corner;
+}
+
+#endif

@@ -4,19 +4,8 @@
 
 #include "matrix/cpu_tile.cl"
 
-// Straight from the registers, with no check. For a short sum the epilogue is much of the work.
-INLINE void finish_whole_tile(const Epilogue *e, simd_total totals[TILE_M][REGISTERS],
-                              const int first_row, const int first_channel, const int width) {
-  const Epilogue unpadded = without_padding(e);
-  UNROLL for (int n = 0; n < TILE_N; n += LANES) {
-    if (n > 0 && n >= width) { return; }
-    const totalv offset = bias_at(e, first_channel + n);
-    UNROLL for (int i = 0; i < TILE_M; i++) {
-      const totalv total = *(totalv *)((total_t *)totals[i] + n);
-      finish(&unpadded, total + offset, first_row + i, first_channel + n);
-    }
-  }
-}
+#define SUMMED_ROWS TILE_M
+#include "matrix/cpu_finish.cl"
 
 typedef struct {
   int first_row, rows;
@@ -50,19 +39,6 @@ OUT_OF_LINE void multiply_block(const Block *restrict block, const Gather *restr
     Window plain[TILE_M];
     UNROLL for (int i = 0; i < TILE_M; i++) { plain[i] = window_of(g, row + min(i, height - 1)); }
     multiply_tile(g, GATHER ? block->windows + m : plain, input, pitch, !GATHER, panel, totals);
-    if (CHEAP_EPILOGUE && height == TILE_M && first_channel + width <= e->channels) {
-      finish_whole_tile(e, totals, row, first_channel, width);
-      continue;
-    }
-    // A copy, because a variable index would keep `totals` itself in memory.
-    simd_total stored[TILE_M][REGISTERS];
-    FOR_TILE(i, j) { stored[i][j] = totals[i][j]; }
-    for (int n = 0; n < width; n += LANES) {
-      const totalv offset = bias_at(e, first_channel + n);
-      for (int i = 0; i < height; i++) {
-        const totalv total = *(totalv *)((total_t *)stored[i] + n);
-        finish(e, total + offset, row + i, first_channel + n);
-      }
-    }
+    finish_rows(e, totals, row, height, first_channel, width);
   }
 }

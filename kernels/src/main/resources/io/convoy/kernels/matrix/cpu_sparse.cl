@@ -9,6 +9,9 @@
 
 #include "matrix/cpu_simd.cl"
 
+#define SUMMED_ROWS 1
+#include "matrix/cpu_finish.cl"
+
 #define SPAN 64
 #define SLAB_LINES (SPAN * TILE_N / LINE_FLOATS)
 #define LINES_PER_ROW (SLAB_LINES / 64)
@@ -52,25 +55,6 @@ INLINE void multiply_row(__global const float *values, ulong nonzero, __global c
   FOR_REGISTERS(j) { totals[j] = to_simd_total(sums[j]); }
 }
 
-INLINE void finish_row(const Epilogue *e, simd_total totals[REGISTERS], const int row,
-                       const int first_channel, const int width) {
-  if (CHEAP_EPILOGUE && width == TILE_N && first_channel + width <= e->channels) {
-    const Epilogue unpadded = without_padding(e);
-    UNROLL for (int n = 0; n < TILE_N; n += LANES) {
-      const totalv total = *(totalv *)((total_t *)totals + n);
-      finish(&unpadded, total + bias_at(e, first_channel + n), row, first_channel + n);
-    }
-    return;
-  }
-  // A copy, because a variable index would keep `totals` itself in memory.
-  simd_total stored[REGISTERS];
-  FOR_REGISTERS(j) { stored[j] = totals[j]; }
-  for (int n = 0; n < width; n += LANES) {
-    const totalv total = *(totalv *)((total_t *)stored + n);
-    finish(e, total + bias_at(e, first_channel + n), row, first_channel + n);
-  }
-}
-
 // Adds a span's products with one slab to `earlier`; the last span finishes the rows instead.
 OUT_OF_LINE void multiply_span(const Span *restrict span, __global const simd *restrict slab,
                                __global const simd *next_slab, const long next_values,
@@ -88,7 +72,7 @@ OUT_OF_LINE void multiply_span(const Span *restrict span, __global const simd *r
       FOR_REGISTERS(j) { totals[j] += earlier[i][j]; }
     }
     if (span->is_last) {
-      finish_row(e, totals, span->first_row + i, channel, width);
+      finish_rows(e, &totals, span->first_row + i, 1, channel, width);
     } else {
       FOR_REGISTERS(j) { earlier[i][j] = totals[j]; }
     }
