@@ -124,6 +124,14 @@ def with_peer(rows: DataFrame, job: str, variant: str, precision: str, model: Pa
     return rows.mapInArrow(apply, "result binary" if job == "filter" else "result array<float>")
 
 
+def check(job: str, variant: str, precision: str, result: Any, wanted: Any) -> None:
+    actual = np.frombuffer(result, np.uint8) if job == "filter" else np.array(result)
+    error = np.linalg.norm(actual - wanted) / np.linalg.norm(wanted)
+    own = 1e-3 if job == "filter" else TOLERANCES[precision]
+    assert error < (own if variant == "convoy" else PEER_TOLERANCE), f"The error is {error}"
+    print(f"{variant}: error {error:.1e}", file=sys.stderr)
+
+
 def main(
     job: str, variant: str, precision: str, count: str, photos: str, location: str, device: str
 ) -> None:
@@ -146,18 +154,14 @@ def main(
             return with_peer(rows, job, variant, precision, model)
 
         rows = spark.read.parquet(str(table))
-        for _ in sys.stdin:
+        for run, _ in enumerate(sys.stdin):
             began = time.perf_counter()
             query(rows).write.format("noop").mode("overwrite").save()
-            print("seconds", time.perf_counter() - began, flush=True)
-        first = query(spark.read.parquet(str(table / "0.parquet")).limit(1)).collect()[0][0]
-
-    actual = np.frombuffer(first, np.uint8) if job == "filter" else np.array(first)
-    wanted = np.load(answer).ravel()
-    error = np.linalg.norm(actual - wanted) / np.linalg.norm(wanted)
-    own = 1e-3 if job == "filter" else TOLERANCES[precision]
-    assert error < (own if variant == "convoy" else PEER_TOLERANCE), f"The error is {error}"
-    print(f"{variant}: error {error:.1e}", file=sys.stderr)
+            seconds = time.perf_counter() - began
+            if run == 0:
+                first = query(spark.read.parquet(str(table / "0.parquet")).limit(1)).collect()
+                check(job, variant, precision, first[0][0], np.load(answer).ravel())
+            print("seconds", seconds, flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ package io.convoy.ops;
 
 import io.convoy.kernels.Elementwise;
 import io.convoy.kernels.Formula;
-import io.convoy.kernels.Kernels;
+import io.convoy.kernels.StridedAccess.Order;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.DeviceException;
@@ -22,7 +22,7 @@ public final class MapOp implements AutoCloseable {
 
   private final Walk walk;
   private final Kernel kernel;
-  private final int groupSize;
+  private final Order order;
   private final DeviceBuffer table;
   private final @Nullable DeviceBuffer constants;
 
@@ -52,19 +52,13 @@ public final class MapOp implements AutoCloseable {
             operands,
             List.of(),
             alongLines ? IntStream.empty() : steps.stream().mapToInt(Integer::intValue));
-    // Pooling has few work-items, and a whole group of them would go to one core.
-    groupSize =
-        queue.context().target().isCpu() && reduction != null && !alongLines ? 1 : Kernels.ITEMS;
+    boolean inSteps = reduction != null && queue.context().target().isCpu();
+    order = alongLines ? Order.BY_LINE : inSteps ? Order.BY_STEP : Order.BY_VECTOR;
     kernel =
         queue
             .context()
             .kernel(
-                walk.access()
-                    .map(
-                        formula,
-                        reduction == null ? null : reduction.combine,
-                        alongLines,
-                        groupSize),
+                walk.access().map(formula, reduction == null ? null : reduction.combine, order),
                 "map");
     table =
         queue.upload(
@@ -84,7 +78,7 @@ public final class MapOp implements AutoCloseable {
     for (int i = 0; i < Formula.MAX_OPERANDS; i++) {
       arguments.region(i < operands.size() ? operands.get(i) : table.start());
     }
-    walk.launch(queue, kernel, groupSize, table, rows, output, arguments);
+    walk.launch(queue, kernel, order.items(), table, rows, output, arguments);
   }
 
   @Override

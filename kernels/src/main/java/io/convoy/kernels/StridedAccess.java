@@ -23,14 +23,28 @@ public record StridedAccess(
   /** One operand. */
   public record Load(Spread spread, Storage storage) {}
 
-  /** The program with the kernel {@code map}, for work-groups of {@code items}. */
-  public KernelSource map(
-      Formula formula, @Nullable Elementwise reduction, boolean alongLines, int items) {
+  /** What a work-item of {@code map.cl} finishes before it moves on. */
+  public enum Order {
+    /** A vector of results. */
+    BY_VECTOR,
+    /** One result, reduced from a line of adjacent elements. */
+    BY_LINE,
+    /** One step of a reduction, for a whole run. */
+    BY_STEP;
+
+    /** The work-group size. Runs are few, and a whole group of them would go to one core. */
+    public int items() {
+      return this == BY_STEP ? 1 : Kernels.ITEMS;
+    }
+  }
+
+  /** The program with the kernel {@code map}. */
+  public KernelSource map(Formula formula, @Nullable Elementwise reduction, Order order) {
     KernelSource source =
         source("tensor/map.cl")
             .with("FORMULA", formula.code())
-            .with("ALONG_LINES", alongLines)
-            .with("ITEMS", items)
+            .with("ORDER", order.name())
+            .with("ITEMS", order.items())
             .with("CPU_RUN", CPU_RUN);
     return reduction == null ? source : source.with("REDUCE", reduction.symbol());
   }

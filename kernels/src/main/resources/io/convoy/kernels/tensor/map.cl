@@ -3,7 +3,7 @@
 //
 // LOAD0 to LOAD5    a loader of strided.cl
 // REDUCE            formula_add or formula_max; undefined for no reduction
-// ALONG_LINES       it reduces the innermost dimension instead, which is whole vectors
+// ORDER             one of the three below; see StridedAccess.java
 // ITEMS             the work-group size
 // CPU_RUN           the longest run on a CPU
 
@@ -11,6 +11,10 @@
 
 #include "common/activations.cl"
 #include "common/formula.cl"
+
+#define BY_VECTOR 0
+#define BY_LINE 1 // Reduces the innermost dimension instead, which is whole vectors.
+#define BY_STEP 2
 
 #define OPERAND(i) \
   LOAD##i(x##i##_buffer + x##i##_offset, \
@@ -26,7 +30,7 @@ __kernel WORK_GROUP(ITEMS) void map(WALK_PARAMETERS, __global const float *restr
   if (get_global_id(0) >= items) { return; }
   const Line line = line_of(walk, get_global_id(0), 0, 0);
   __global const Dimension *inner = DIMENSIONS(walk), *reduced = inner + 1 + walk->outer;
-#if ALONG_LINES
+#if ORDER == BY_LINE
   int index = 0, step = 0;
   floatv value = EVALUATE;
   for (index = LANES; index < line.end; index += LANES) { value = REDUCE(value, EVALUATE); }
@@ -34,7 +38,7 @@ __kernel WORK_GROUP(ITEMS) void map(WALK_PARAMETERS, __global const float *restr
   vstorev(value, 0, lanes);
   UNROLL for (int i = 1; i < LANES; i++) { value = REDUCE(value, (floatv)lanes[i]); }
   store_output_lane(value.s0, START_OF(output, output_t) + line.starts[0]);
-#elif defined(REDUCE) && ON_CPU
+#elif ORDER == BY_STEP
   // A step takes the whole run, which is adjacent in memory and has no chain of dependent sums.
   floatv values[CPU_RUN / LANES];
   for (int step = 0; step < reduced->extent; step++) {
