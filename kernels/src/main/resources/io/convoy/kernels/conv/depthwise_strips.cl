@@ -5,7 +5,23 @@
 
 #include "common/epilogue.cl"
 
+#include "common/prefetch.cl"
 #include "conv/strip_sums.cl"
+
+// The hardware does not foresee a walk across pixels. So each vector of channels asks, in the order
+// of memory, for its share of what the strip after next will be the first to touch.
+INLINE void request_ahead(const Sweep *s, __global const float *input, const long pitch,
+                          const Epilogue *e, const long image, const int y, const int x,
+                          const int channel) {
+  const int ahead = x + 2 * PATCH_WIDTH, columns = PATCH_WIDTH * STRIDE_X;
+  UNROLL for (int ky = KERNEL_HEIGHT - STRIDE_Y; ky < KERNEL_HEIGHT; ky++) {
+    const long line = image * s->height + y * STRIDE_Y - s->pad_top + ky;
+    const long pixel = line * s->width + ahead * STRIDE_X - s->pad_left + KERNEL_WIDTH - STRIDE_X;
+    request_lines(input + pixel * pitch + channel * columns, columns * LANES);
+  }
+  const long pixel = (image * s->output_height + y) * s->output_width + ahead;
+  request_lines(e->output + pixel * e->pitch + channel * PATCH_WIDTH, PATCH_WIDTH * LANES);
+}
 
 __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch, SWEEP_PARAMETERS,
                                           EPILOGUE_PARAMETERS) {
@@ -16,6 +32,8 @@ __kernel WORK_GROUP(ITEMS) void depthwise(REGION(input), const int input_pitch, 
 
   KEEP_ROLLED for (int y = first.y; y < min(first.y + PATCH_HEIGHT, result_height); y++) {
     KEEP_ROLLED for (int channel = 0; channel < filters; channel += LANES) {
+      request_ahead(&sweep, START_OF(input, input_t), input_pitch, &epilogue, first.image, y,
+                    first.x, channel);
       convolve_strip(&sweep, START_OF(input, input_t), input_pitch, taps, filters, &epilogue,
                      first.image, y, first.x, channel);
     }

@@ -4,6 +4,8 @@
 
 #include "matrix/product.cl"
 
+#include "common/prefetch.cl"
+
 typedef JOIN(float, VECTOR_WIDTH) simd;
 #define REGISTERS (TILE_N / VECTOR_WIDTH)
 
@@ -14,19 +16,6 @@ typedef simd simd_total;
 typedef JOIN(int, VECTOR_WIDTH) simd_total;
 #define to_simd_total JOIN(convert_int, VECTOR_WIDTH)
 #endif
-
-#define LINE_FLOATS 16
-
-// OpenCL's own prefetch does nothing on PoCL. The address need not be valid.
-INLINE void request_line(__global const void *address) {
-#ifdef __clang__
-  __builtin_prefetch((const void *)(ulong)address, 0, 2);
-#endif
-}
-
-INLINE void request_lines(__global const float *first, const int floats) {
-  UNROLL for (int n = 0; n < floats; n += LINE_FLOATS) { request_line(first + n); }
-}
 
 // Rows lie too far apart for the hardware to see them coming.
 INLINE void request_results(const Epilogue *e, const long row, const int first_channel) {
