@@ -15,8 +15,7 @@ OUT_OF_LINE void sweep_lines(const Sweep sweep, __global const float *between,
   for (int y = first_line; y < end_line; y++) {
     // As the inner loop, a panel's few channels would not repay the addresses set up for them.
     KEEP_ROLLED for (int own = channel; own < channel + width; own += LANES) {
-      // Volatile, or the compiler keeps a running address in memory for each pixel of the strip.
-      for (volatile int x = 0; x < sweep.output_width; x += PATCH_WIDTH) {
+      for (int x = 0; x < sweep.output_width; x += PATCH_WIDTH) {
         convolve_strip(&sweep, between, TILE_N, taps, filters, &epilogue, image, y, x, own);
       }
     }
