@@ -15,7 +15,8 @@ public final class Candidates {
   private static final List<Tile> CPU = tiles("cpu:6x16x96 cpu:12x8x96");
   private static final List<Tile> WIDE_CPU =
       tiles("cpu:6x64x96 cpu:12x32x96 cpu:12x16x96 cpu:12x8x96");
-  private static final List<Tile> SPARSE = tiles("sparse:96x64 sparse:96x96 sparse:96x128");
+  private static final List<Tile> SPARSE =
+      tiles("sparse:96x64 sparse:96x80 sparse:96x96 sparse:96x128");
   private static final List<Tile> PORTABLE =
       tiles("portable:128x128x8x8 portable:128x64x8x4 portable:64x64x4x4 portable:128x16x4x4");
   private static final List<Tile> AMPERE =

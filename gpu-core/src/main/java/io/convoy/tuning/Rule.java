@@ -9,6 +9,9 @@ import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.ops.Choice;
 import io.convoy.ops.ConvProblem;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -70,9 +73,12 @@ final class Rule {
     if (!applies || !deep || problem.window().transposed()) {
       return Optional.empty();
     }
-    // It takes eight registers of sums to keep the multipliers busy.
+    // It takes eight registers of sums to keep the multipliers busy. The least padding wins.
     int width = channels.outputsPerGroup();
-    int columns = wide ? 128 : width == 96 ? 96 : 64;
+    int columns =
+        wide
+            ? 128
+            : Collections.min(List.of(64, 80, 96), Comparator.comparingInt(n -> roundUp(width, n)));
     return Optional.of(Choice.of(algorithm, new Tile.Sparse(96, columns)))
         .filter(choice -> width >= 0.75 * roundUp(width, columns))
         .filter(choice -> choice.serves(problem, target));
