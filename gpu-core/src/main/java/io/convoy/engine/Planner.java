@@ -20,6 +20,7 @@ import io.convoy.runtime.Queue;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Strides;
 import io.convoy.tuning.Chooser;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -188,25 +189,20 @@ final class Planner {
   }
 
   private Located map(Node node, Fusion.Fused group) {
+    Optional<Placement.Form> ofProduct = Placement.ofMatrixProduct(node, group);
+    List<Located> stored = new ArrayList<>(group.operands().stream().map(this::locate).toList());
+    ofProduct.ifPresent(form -> stored.set(1, transfers.inForm(stored.get(1), form)));
     List<Located> operands =
-        group.operands().stream()
-            .map(this::locate)
+        stored.stream()
             .map(operand -> operand.seen(operand.strides().broadcast(group.shape())))
             .toList();
-    Placement.Form natural =
-        placement.following(node, operands.stream().map(Located::strides).toList());
     MapOp.Reduction reduction =
         node instanceof Node.Reduce reduce
             ? new MapOp.Reduction(reduce.axis(), reduce.combine())
             : null;
-    // Sums could overflow fp16.
-    Placement.Form form =
-        reduction == null
-            ? placement.wishFor(node).orElse(natural)
-            : natural.channelAxis() == reduction.axis()
-                ? Placement.Form.PLAIN
-                : new Placement.Form(natural.channelAxis(), Storage.FP32);
-    Located output = placement.place(node, form);
+    List<Strides> strides = operands.stream().map(Located::strides).toList();
+    Located output =
+        placement.place(node, ofProduct.orElseGet(() -> placement.formOf(node, strides)));
     transfers.map(
         reduction == null ? "map" : "reduce",
         group.formula(),

@@ -38,11 +38,11 @@ public final class MapOp implements AutoCloseable {
         operands.stream()
             .map(operand -> reduction == null ? 0 : operand.stride(reduction.axis))
             .toList();
-    // Summing adjacent elements in whole vectors beats gathering a lane from each of several lines.
+    // Summing adjacent elements in vectors beats gathering a lane from each of several lines.
     boolean alongLines =
         reduction != null
             && output.channelAxis() == Strides.NO_AXIS
-            && operands.get(0).shape().extent(reduction.axis) % 8 == 0
+            && operands.get(0).shape().extent(reduction.axis) >= 8
             && steps.contains(1)
             && steps.stream().allMatch(step -> step == 0 || step == 1);
     walk =
@@ -51,7 +51,7 @@ public final class MapOp implements AutoCloseable {
             alongLines ? output.broadcast(operands.get(0).shape()) : output,
             operands,
             List.of(),
-            alongLines ? IntStream.empty() : steps.stream().mapToInt(Integer::intValue));
+            operand -> IntStream.of(alongLines ? 0 : steps.get(operand)));
     boolean inSteps = reduction != null && queue.context().target().isCpu();
     order = alongLines ? Order.BY_LINE : inSteps ? Order.BY_STEP : Order.BY_VECTOR;
     kernel =

@@ -44,7 +44,7 @@ public final class ResampleOp implements AutoCloseable {
             output,
             List.of(operand),
             axes,
-            axes.stream().mapToInt(input::stride));
+            number -> axes.stream().mapToInt(input::stride));
     kernel = queue.context().kernel(walk.access().resample(node.combine()), "resample");
     upload(queue, walk.table(1, List.of()));
     tables = new Arguments().floats(node.fill());

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,11 +50,15 @@ final class Walk {
    * Plans the walk.
    *
    * @param apart axes that must each stay an outer dimension of their own
-   * @param jumps offsets that the kernel adds to operands beyond their strides, which bear on
-   *     alignment
+   * @param jumps by an operand's number, the offsets that the kernel adds to it beyond its strides,
+   *     which bear on alignment
    */
   Walk(
-      Target target, Strides output, List<Strides> operands, List<Integer> apart, IntStream jumps) {
+      Target target,
+      Strides output,
+      List<Strides> operands,
+      List<Integer> apart,
+      IntFunction<IntStream> jumps) {
     tensors = Stream.concat(Stream.of(output), operands.stream()).toList();
     int channels = output.channelAxis();
     boolean padded = channels != Strides.NO_AXIS && !apart.contains(channels);
@@ -90,12 +95,18 @@ final class Walk {
         dimensions.add(next);
       }
     }
+    // A work-item would find its line for a mere pair of values, as in a channel shuffle.
+    if (!padded
+        && dimensions.size() > 1
+        && !apart.contains(dimensions.get(1).axis)
+        && dimensions.get(0).extent < Math.min(4, dimensions.get(1).extent)) {
+      Collections.swap(dimensions, 0, 1);
+    }
     // The batch: its extent is never reached.
     dimensions.add(
         new Dimension(-1, Integer.MAX_VALUE, tensors.stream().map(Strides::rowStride).toList()));
 
     int extent = dimensions.get(0).extent;
-    int jumpBits = jumps.reduce(0, (a, b) -> a | b);
     // A line that has one output is being reduced, by one work-item.
     boolean reduced = extent > 1 && inner.strides.get(0) == 0;
     boolean wide = target.isCpu() || reduced || output.storage() == Storage.FP16;
@@ -108,7 +119,7 @@ final class Walk {
       StridedAccess.Spread spread =
           extent == 1 || dimensions.get(0).strides.get(t) == 0
               ? StridedAccess.Spread.ONE
-              : isAligned(t, lanes, jumpBits)
+              : isAligned(t, lanes, jumps.apply(t - 1).reduce(0, (a, b) -> a | b))
                   ? StridedAccess.Spread.VECTOR
                   : StridedAccess.Spread.LANES;
       loads.add(new StridedAccess.Load(spread, tensors.get(t).storage()));

@@ -184,6 +184,29 @@ class PlanTest {
         .contains("zero");
   }
 
+  /** Scores far below zero show a maximum that takes in a padding lane. */
+  @ParameterizedTest
+  @CsvSource({"13, 5", "16, 8", "3, 9", "261, 6"})
+  void attentionAgreesOnEveryTarget(int tokens, int depth) throws Exception {
+    String x = onnx.input("x", 1, 2, tokens, depth);
+    String keys = onnx.node("Transpose", Map.of("perm", List.of(0, 1, 3, 2)), onnx.node("Tanh", x));
+    String scores = onnx.node("MatMul", x, keys);
+    String weights =
+        onnx.node("Softmax", onnx.node("Add", scores, onnx.floats(-121, -120, tokens)));
+    checkOnEveryTarget(scores, onnx.node("MatMul", weights, x));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 29", "3, 8"})
+  void aChannelShuffleAgreesOnEveryTarget(int groups, int width) throws Exception {
+    int channels = groups * width;
+    String wide = onnx.convNorm(onnx.input("x", 1, 3, 5, 4), 3, channels, 1, 1);
+    String parts = onnx.node("Reshape", wide, onnx.integers(1, groups, width, 5, 4));
+    String turned = onnx.node("Transpose", Map.of("perm", List.of(0, 2, 1, 3, 4)), parts);
+    String shuffled = onnx.node("Reshape", turned, onnx.integers(1, channels, 5, 4));
+    checkOnEveryTarget(onnx.convNorm(shuffled, channels, 6, 1, 1));
+  }
+
   @Test
   void aConvolutionThatIsAlsoAnOutputIsNotFoldedInto() throws Exception {
     String conv = onnx.convNorm(onnx.input("x", 1, 4, 5, 5), 4, 6, 3, 1);
@@ -348,6 +371,14 @@ class PlanTest {
                       Precision.FP32,
                       1e-5);
                 }));
+  }
+
+  private void checkOnEveryTarget(String... outputs) throws Exception {
+    Path file = onnx.write(folder.resolve("model.onnx"), outputs);
+    for (Target target : Devices.targets()) {
+      check(file, Precision.FP16, 2e-2, target);
+      check(file, Precision.FP32, 1e-4, target);
+    }
   }
 
   private List<String> steps(String... outputs) throws Exception {

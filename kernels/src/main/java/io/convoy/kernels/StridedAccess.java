@@ -29,7 +29,7 @@ public record StridedAccess(
     BY_VECTOR,
     /** One result, reduced from a line of adjacent elements. */
     BY_LINE,
-    /** One step of a reduction, for a whole run. */
+    /** A few steps of a reduction, for a whole run. */
     BY_STEP;
 
     /** The work-group size. Runs are few, and a whole group of them would go to one core. */

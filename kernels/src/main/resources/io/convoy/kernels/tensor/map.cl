@@ -13,8 +13,10 @@
 #include "common/formula.cl"
 
 #define BY_VECTOR 0
-#define BY_LINE 1 // Reduces the innermost dimension instead, which is whole vectors.
+#define BY_LINE 1 // Reduces the innermost dimension instead: at least one whole vector.
 #define BY_STEP 2
+
+#define STEPS_AT_ONCE 4
 
 #define OPERAND(i) \
   LOAD##i(x##i##_buffer + x##i##_offset, \
@@ -33,18 +35,28 @@ __kernel WORK_GROUP(ITEMS) void map(WALK_PARAMETERS, __global const float *restr
 #if ORDER == BY_LINE
   int index = 0, step = 0;
   floatv value = EVALUATE;
-  for (index = LANES; index < line.end; index += LANES) { value = REDUCE(value, EVALUATE); }
+  for (index = LANES; index + LANES <= line.end; index += LANES) {
+    value = REDUCE(value, EVALUATE);
+  }
+  if (index < line.end) {
+    value = select(value, REDUCE(value, EVALUATE), LANE_INDICES < line.end - index);
+  }
   float lanes[LANES];
   vstorev(value, 0, lanes);
   UNROLL for (int i = 1; i < LANES; i++) { value = REDUCE(value, (floatv)lanes[i]); }
   store_output_lane(value.s0, START_OF(output, output_t) + line.starts[0]);
 #elif ORDER == BY_STEP
-  // A step takes the whole run, which is adjacent in memory and has no chain of dependent sums.
+  // A few steps take the whole run, which is adjacent in memory and has no chain of dependent sums.
   floatv values[CPU_RUN / LANES];
-  for (int step = 0; step < reduced->extent; step++) {
+  for (int first = 0; first < reduced->extent; first += STEPS_AT_ONCE) {
     for (int index = line.first, i = 0; index < line.end; index += LANES, i++) {
-      const floatv value = EVALUATE;
-      values[i] = step == 0 ? value : REDUCE(values[i], value);
+      int step = first;
+      floatv value = EVALUATE;
+      UNROLL for (int more = 1; more < STEPS_AT_ONCE; more++) {
+        step = first + more;
+        if (step < reduced->extent) { value = REDUCE(value, EVALUATE); }
+      }
+      values[i] = first == 0 ? value : REDUCE(values[i], value);
     }
   }
   for (int index = line.first, i = 0; index < line.end; index += LANES, i++) {
