@@ -43,7 +43,7 @@ public record Choice(Algorithm algorithm, int winogradTile, Tile tile) {
           case WINOGRAD -> WinogradTiling.of(problem, target, winogradTile).exists();
           case DEPTHWISE ->
               tile instanceof Tile.Patch patch
-                  ? !problem.isPlanar() && Depthwise.serves(patch, problem)
+                  ? !problem.isPlanar() && Depthwise.serves(patch, problem, target)
                   : problem.isPlanar();
           default -> true;
         };

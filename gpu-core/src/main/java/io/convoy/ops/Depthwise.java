@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Depthwise implements DepthwiseMethod {
   private static final int MAX_TILED_KERNEL = 7;
   private static final int MAX_TILED_STRIDE = 3;
+  private static final int MAX_STRIP_DILATION = 8;
 
   private final Window.Placed y;
   private final Window.Placed x;
@@ -51,25 +52,24 @@ final class Depthwise implements DepthwiseMethod {
     Channels channels = problem.channels();
     source =
         isTiled(patch)
-            ? Kernels.tiledDepthwise(
-                access,
-                epilogue.kind(target),
-                patch,
-                new Kernels.Sweep(y.kernel(), y.stride()),
-                new Kernels.Sweep(x.kernel(), x.stride()))
+            ? Kernels.tiledDepthwise(access, epilogue.kind(target), patch, sweepOf(y), sweepOf(x))
             : Kernels.generalDepthwise(access, epilogue.kind(target), channels.outputsPerGroup());
     kernel = queue.context().deferredKernel(source, "depthwise");
     packing = DepthwiseMethod.packingFor(problem);
     table = isTiled(patch) ? null : new AddressTable(queue, problem);
   }
 
-  static boolean serves(Tile.Patch patch, ConvProblem problem) {
+  static Kernels.Sweep sweepOf(Window.Placed axis) {
+    return new Kernels.Sweep(axis.kernel(), axis.stride(), axis.dilation());
+  }
+
+  static boolean serves(Tile.Patch patch, ConvProblem problem, Target target) {
     return !isTiled(patch)
         || (problem.channels().outputsPerGroup() == 1
             && !problem.window().transposed()
             && Stream.of(problem.y(), problem.x())
                 .allMatch(axis ->
-                    axis.dilation() == 1
+                    axis.dilation() <= (target.isCpu() ? MAX_STRIP_DILATION : 1)
                         && axis.kernel() <= MAX_TILED_KERNEL
                         && axis.stride() <= MAX_TILED_STRIDE));
   }

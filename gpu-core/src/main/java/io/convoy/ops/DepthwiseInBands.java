@@ -36,9 +36,10 @@ final class DepthwiseInBands implements FusedDepthwise {
     workers = 8 * context.device().computeUnits();
     Window.Placed y = problem.y();
     int fitting = BAND_BYTES / (4 * packing.panelWidth()) / problem.width();
-    int mostLines = Math.max(2 * y.kernel(), fitting / y.stride());
+    Kernels.Sweep down = Depthwise.sweepOf(y);
+    int mostLines = Math.max(2 * down.under(1), fitting / y.stride());
     bandLines = ceilDiv(y.output(), ceilDiv(y.output(), mostLines));
-    bandPixels = Math.min(y.input(), (bandLines - 1) * y.stride() + y.kernel()) * problem.width();
+    bandPixels = Math.min(y.input(), down.under(bandLines)) * problem.width();
     tasksPerRow = ceilDiv(y.output(), bandLines) * packing.panels();
   }
 

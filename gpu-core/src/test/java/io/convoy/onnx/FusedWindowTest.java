@@ -60,6 +60,15 @@ class FusedWindowTest {
     check(wide, onnx.node(activation, y), target -> target.isCpu() || target.hasTensorCores());
   }
 
+  /** Tall enough for several bands. */
+  @Test
+  void aDilatedDepthwiseLayer() throws Exception {
+    String wide = convolve(onnx.input("x", 1, 8, 90, 120), 8, 24, 1, 1);
+    Map<String, Object> window =
+        Map.of("group", 24, "dilations", List.of(3, 2), "pads", List.of(6, 4, 5, 3));
+    check(wide, onnx.node("Conv", window, wide, onnx.floats(-1, 1, 24, 1, 5, 5)), Target::isCpu);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "3, 7, 2, 64, 1, 0, 224, 224", // ResNet

@@ -74,6 +74,22 @@ class ConvolutionTest {
     new ConvCase(layer, 2, height, width, kernel).checkFloats(Devices.targets(), patches);
   }
 
+  @ParameterizedTest
+  @CsvSource({"5, 1, 2, 2", "3, 2, 3, 1", "3, 1, 4, 8"})
+  void dilatedDepthwiseLayersAgree(int kernel, int stride, int down, int across) {
+    Reference layer =
+        new Reference(
+            21,
+            21,
+            21,
+            new int[] {kernel, kernel},
+            new int[] {stride, stride},
+            new int[] {down, across},
+            new int[] {4, 3, 2, 5},
+            false);
+    new ConvCase(layer, 2, 11, 23, kernel).checkFloats(Devices.targets(), ConvCase.EACH_ALGORITHM);
+  }
+
   @Test
   void aSigmoidKeepsItsDigitsFarFromZero() {
     double[] input =

@@ -66,7 +66,9 @@ public record KernelSource(String file, Map<String, String> defines) {
     return with("KERNEL_HEIGHT", y.kernel())
         .with("KERNEL_WIDTH", x.kernel())
         .with("STRIDE_Y", y.stride())
-        .with("STRIDE_X", x.stride());
+        .with("STRIDE_X", x.stride())
+        .with("DILATION_Y", y.dilation())
+        .with("DILATION_X", x.dilation());
   }
 
   /** The whole program: the definitions, then the file with its includes in place. */

@@ -56,11 +56,15 @@ public final class Kernels {
         .with("MULTIPLIED", multiplier > 1);
   }
 
-  /** The kernel size and stride along one axis. */
-  public record Sweep(int kernel, int stride) {
+  /** A window along one axis. Only a CPU's strips take a dilation. */
+  public record Sweep(int kernel, int stride, int dilation) {
+    public Sweep(int kernel, int stride) {
+      this(kernel, stride, 1);
+    }
+
     /** The input positions that some adjacent outputs read. */
-    int under(int outputs) {
-      return (outputs - 1) * stride + kernel;
+    public int under(int outputs) {
+      return (outputs - 1) * stride + (kernel - 1) * dilation + 1;
     }
   }
 

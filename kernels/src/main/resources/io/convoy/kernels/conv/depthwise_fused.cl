@@ -42,7 +42,7 @@ __kernel WORK_GROUP(1) void convolve(GATHER_PARAMETERS, __global const simd *res
     const int first_line = task / panels % bands * band_lines;
     const int end_line = min(first_line + band_lines, result_height);
     const int top = clamp(first_line * STRIDE_Y - pad_top, 0, sweep_height);
-    const int bottom = clamp((end_line - 1) * STRIDE_Y - pad_top + KERNEL_HEIGHT, 0, sweep_height);
+    const int bottom = clamp(LINES_UNDER(end_line) - pad_top, 0, sweep_height);
     const int first_row = (image * sweep_height + top) * sweep_width;
     const int end_row = first_row + (bottom - top) * sweep_width;
 

@@ -14,9 +14,9 @@ INLINE void request_ahead(const Sweep *s, __global const float *input, const lon
                           const Epilogue *e, const long image, const int y, const int x,
                           const int channel) {
   const int ahead = x + 2 * PATCH_WIDTH, columns = PATCH_WIDTH * STRIDE_X;
-  UNROLL for (int ky = KERNEL_HEIGHT - STRIDE_Y; ky < KERNEL_HEIGHT; ky++) {
+  UNROLL for (int ky = LINES_UNDER(0); ky < LINES_UNDER(1); ky++) {
     const long line = image * s->height + y * STRIDE_Y - s->pad_top + ky;
-    const long pixel = line * s->width + ahead * STRIDE_X - s->pad_left + KERNEL_WIDTH - STRIDE_X;
+    const long pixel = line * s->width + ahead * STRIDE_X - s->pad_left + COLUMNS_UNDER(0);
     request_lines(input + pixel * pitch + channel * columns, columns * LANES);
   }
   const long pixel = (image * s->output_height + y) * s->output_width + ahead;

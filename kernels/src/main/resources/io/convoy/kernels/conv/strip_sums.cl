@@ -19,7 +19,8 @@ INLINE void convolve_strip(const Sweep *s, __global const input_t *input, const 
   const int top = y * STRIDE_Y - s->pad_top, left = x * STRIDE_X - s->pad_left;
   __global const input_t *corner =
       input + (((long)image * s->height + top) * s->width + left) * pitch + channel;
-  KEEP_ROLLED for (long ky = max(0, -top); ky < min(KERNEL_HEIGHT, s->height - top); ky++) {
+  KEEP_ROLLED for (long ky = 0; ky < KERNEL_HEIGHT; ky++) {
+    if ((ulong)(top + ky * DILATION_Y) >= (ulong)s->height) { continue; }
     floatv taps[KERNEL_WIDTH];
     UNROLL for (int kx = 0; kx < KERNEL_WIDTH; kx++) {
       taps[kx] = load_floats(weights + channel + (ky * KERNEL_WIDTH + kx) * depth);
@@ -27,10 +28,12 @@ INLINE void convolve_strip(const Sweep *s, __global const input_t *input, const 
     UNROLL for (int column = 0; column < COLUMNS_UNDER(PATCH_WIDTH); column++) {
       // The branch runs beside the products, so strips that reach no edge need no copy without it.
       if ((uint)(left + column) < (uint)s->width) {
-        const floatv value = load_input(corner + (ky * s->width + column) * pitch);
+        const floatv value = load_input(corner + (ky * DILATION_Y * s->width + column) * pitch);
         UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
-          const int kx = column - j * STRIDE_X;
-          if (kx >= 0 && kx < KERNEL_WIDTH) { sums[j] += value * taps[kx]; }
+          const int reach = column - j * STRIDE_X, kx = reach / DILATION_X;
+          if (reach >= 0 && reach % DILATION_X == 0 && kx < KERNEL_WIDTH) {
+            sums[j] += value * taps[kx];
+          }
         }
       }
     }

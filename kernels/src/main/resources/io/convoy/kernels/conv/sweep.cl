@@ -1,6 +1,6 @@
 // A small window that moves over an image: a depthwise filter's, or a pool's.
 //
-// KERNEL_HEIGHT, KERNEL_WIDTH, STRIDE_Y, STRIDE_X
+// KERNEL_HEIGHT, KERNEL_WIDTH, STRIDE_Y, STRIDE_X, DILATION_Y, DILATION_X
 
 #define SWEEP_PARAMETERS \
   const int sweep_height, const int sweep_width, const int result_height, const int result_width, \
@@ -15,8 +15,8 @@ typedef struct {
   {sweep_height, sweep_width, result_height, result_width, pad_top, pad_left}
 
 // The input lines that some lines of the output read, and likewise for columns.
-#define LINES_UNDER(lines) (((lines) - 1) * STRIDE_Y + KERNEL_HEIGHT)
-#define COLUMNS_UNDER(columns) (((columns) - 1) * STRIDE_X + KERNEL_WIDTH)
+#define LINES_UNDER(lines) (((lines) - 1) * STRIDE_Y + (KERNEL_HEIGHT - 1) * DILATION_Y + 1)
+#define COLUMNS_UNDER(columns) (((columns) - 1) * STRIDE_X + (KERNEL_WIDTH - 1) * DILATION_X + 1)
 
 #ifdef PATCH_HEIGHT
 
