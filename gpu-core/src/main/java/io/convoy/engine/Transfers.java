@@ -38,12 +38,12 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
         axis == Strides.NO_AXIS
             ? new Format((int) shape.size(), 1, strides.storage(), Format.PLANAR)
             : strides.asPixels(axis).orElseThrow();
-    Boundary boundary =
-        new Boundary(queue.context(), plain(value.type(), ranked, Math.max(0, axis)), format);
+    Boundary.Import boundary =
+        Boundary.importing(queue.context(), plain(value.type(), ranked, Math.max(0, axis)), format);
     plan.add(
         "import",
         (on, frame) ->
-            boundary.importRows(
+            boundary.run(
                 on,
                 frame.input().start(),
                 frame.starts(),
@@ -77,15 +77,15 @@ record Transfers(Queue queue, Plan plan, Placement placement) {
         inForm(
             value.seen(value.strides().broadcast(ranked)),
             new Placement.Form(end, value.strides().storage()));
-    Boundary boundary =
-        new Boundary(
+    Boundary.Export boundary =
+        Boundary.exporting(
             queue.context(),
-            plain(type, ranked, end),
-            source.strides().asPixels(end).orElseThrow());
+            source.strides().asPixels(end).orElseThrow(),
+            plain(type, ranked, end));
     plan.add(
         "export",
         (on, frame) ->
-            boundary.exportRows(on, source.at(frame), frame.outputs().get(output), frame.rows()),
+            boundary.run(on, source.at(frame), frame.outputs().get(output), frame.rows()),
         List.of(source));
   }
 

@@ -37,7 +37,7 @@ final class AddressTable implements AutoCloseable {
     entries =
         queue.produce(
             4L * length,
-            queue.context().kernel(Kernels.addressTable(), "fill_address_table"),
+            queue.context().kernel(Kernels.preparation(), "fill_address_table"),
             Grid.covering(length),
             arguments);
   }

@@ -4,7 +4,6 @@ import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.graph.Window;
 import io.convoy.kernels.Block;
-import io.convoy.kernels.Kernels;
 import io.convoy.kernels.Tile;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.Grid;
@@ -34,8 +33,8 @@ record BlockProduct(Indirect first, Block block, Window.Placed y, Window.Placed 
     ConvProblem problem = first.problem();
     Block block =
         new Block(
-            new Kernels.Sweep(problem.y().kernel(), problem.y().stride()),
-            new Kernels.Sweep(problem.x().kernel(), problem.x().stride()),
+            Depthwise.sweepOf(problem.y()),
+            Depthwise.sweepOf(problem.x()),
             first.product().packing().tapDepth(),
             y.stride(),
             Math.min(tile.n(), mostChannels));

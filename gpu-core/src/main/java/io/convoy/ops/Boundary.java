@@ -3,7 +3,6 @@ package io.convoy.ops;
 import static io.convoy.kernels.Ints.ceilDiv;
 
 import io.convoy.kernels.Access;
-import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Kernels;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.Context;
@@ -13,56 +12,60 @@ import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
 import io.convoy.tensor.Format;
+import org.jspecify.annotations.Nullable;
 
 /** Converts between plain arrays and device tensors, on the device. */
 public final class Boundary {
+  /** The way in. */
+  public final class Import {
+    private final Kernel kernel = kernel(true);
+
+    private Import() {}
+
+    /** Reads rows that lie one after another. */
+    public void run(Queue queue, Region from, Region to, int rows) {
+      run(queue, from, null, 0, to, rows);
+    }
+
+    /** Reads rows at the offsets in words in {@code starts}, from its entry {@code first} on. */
+    public void run(
+        Queue queue, Region from, @Nullable DeviceBuffer starts, int first, Region to, int rows) {
+      queue.launch(
+          kernel,
+          grid(rows),
+          plainArguments(from).buffer(starts).ints(first).region(to).ints(pitch(format.pitch())));
+    }
+  }
+
+  /** The way out. */
+  public final class Export {
+    private final Kernel kernel = kernel(false);
+
+    private Export() {}
+
+    /** Writes rows one after another. */
+    public void run(Queue queue, Region from, Region to, int rows) {
+      queue.launch(
+          kernel, grid(rows), plainArguments(to).region(from).ints(pitch(format.stride())));
+    }
+  }
+
   private final Context context;
   private final Plain plain;
   private final Format format;
-  private final KernelSource source;
 
-  public Boundary(Context context, Plain plain, Format format) {
+  private Boundary(Context context, Plain plain, Format format) {
     this.context = context;
     this.plain = plain;
     this.format = format;
-    Kernels.Plain element =
-        switch (plain.type()) {
-          case FLOAT32 -> Kernels.Plain.FLOAT;
-          case UINT8 -> Kernels.Plain.UCHAR;
-          case INT8 -> Kernels.Plain.CHAR;
-          case INT32 -> throw new IllegalArgumentException("Cannot move int32 rows to the device");
-        };
-    source =
-        Kernels.boundary(
-            Access.widest(context.target(), format.pitch(), format.storage(), format.storage()),
-            element,
-            format.isPlanar());
-    kernel("import"); // Starts the build.
   }
 
-  /** Reads rows that lie one after another. */
-  public void importRows(Queue queue, Region from, Region to, int rows) {
-    importRows(queue, from, new Arguments().buffer(null).ints(0), to, rows);
+  public static Import importing(Context context, Plain from, Format to) {
+    return new Boundary(context, from, to).new Import();
   }
 
-  /** Reads rows at the offsets in words in {@code starts}, from its entry {@code first} on. */
-  public void importRows(
-      Queue queue, Region from, DeviceBuffer starts, int first, Region to, int rows) {
-    importRows(queue, from, new Arguments().buffer(starts).ints(first), to, rows);
-  }
-
-  /** Writes rows one after another. */
-  public void exportRows(Queue queue, Region from, Region to, int rows) {
-    queue.launch(
-        kernel("export"), grid(rows), plainArguments(to).region(from).ints(pitch(format.stride())));
-  }
-
-  private void importRows(Queue queue, Region from, Arguments starts, Region to, int rows) {
-
-    queue.launch(
-        kernel("import"),
-        grid(rows),
-        plainArguments(from).then(starts).region(to).ints(pitch(format.pitch())));
+  public static Export exporting(Context context, Format from, Plain to) {
+    return new Boundary(context, to, from).new Export();
   }
 
   private Arguments plainArguments(Region region) {
@@ -73,8 +76,19 @@ public final class Boundary {
         .ints(format.pixels(), format.channels());
   }
 
-  private Kernel kernel(String direction) {
-    return context.kernel(source, direction + "_rows");
+  private Kernel kernel(boolean imports) {
+    Kernels.Plain element =
+        switch (plain.type()) {
+          case FLOAT32 -> Kernels.Plain.FLOAT;
+          case UINT8 -> Kernels.Plain.UCHAR;
+          case INT8 -> Kernels.Plain.CHAR;
+          case INT32 -> throw new IllegalArgumentException("Cannot move int32 rows to the device");
+        };
+    Access access =
+        Access.widest(context.target(), format.pitch(), format.storage(), format.storage());
+    return context.kernel(
+        Kernels.boundary(access, element, format.isPlanar(), imports),
+        imports ? "import_rows" : "export_rows");
   }
 
   private int pitch(int ofPixels) {

@@ -11,7 +11,7 @@ interface DepthwiseMethod extends Method {
   static Packing packingFor(ConvProblem problem) {
     int pitch = Format.pitchOf(problem.channels().outputs());
     return new Packing(
-        Kernels.panelPacker(),
+        Kernels.preparation(),
         new Sets(asOneGroup(problem.channels()), 1),
         problem.window().taps(),
         1,

@@ -41,7 +41,7 @@ final class FusedWinograd implements Method {
     MatrixProduct.Weights weights = tiling.weights();
     packing =
         new Packing(
-            Kernels.panelPacker(),
+            Kernels.preparation(),
             weights.sets(),
             1,
             weights.tapDepth(),

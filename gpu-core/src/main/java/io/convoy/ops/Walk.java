@@ -108,7 +108,7 @@ final class Walk {
 
     int extent = dimensions.get(0).extent;
     // A line that has one output is being reduced, by one work-item.
-    boolean reduced = extent > 1 && inner.strides.get(0) == 0;
+    boolean reduced = extent > 1 && dimensions.get(0).strides.get(0) == 0;
     boolean wide = target.isCpu() || reduced || output.storage() == Storage.FP16;
     int lanes = target == Target.WIDE_CPU && extent % 16 == 0 ? 16 : extent > 4 && wide ? 8 : 4;
     boolean storesVectors = isAligned(0, lanes, 0) && (padded || extent % lanes == 0);

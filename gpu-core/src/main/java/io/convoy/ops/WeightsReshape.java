@@ -79,7 +79,7 @@ public final class WeightsReshape {
   /** {@code order} is channels, taps, and the source's strides for a filter and for a channel. */
   private static DeviceBuffer reshape(
       Queue queue, Tensor weights, @Nullable Tensor bias, Shape shape, Arguments order) {
-    Kernel kernel = queue.context().kernel(Kernels.reshapeWeights(), "reshape_to_columns");
+    Kernel kernel = queue.context().kernel(Kernels.preparation(), "reshape_to_columns");
     try (DeviceBuffer source = queue.upload(weights.toFloat32().bytes());
         DeviceBuffer biasRow = bias == null ? null : queue.upload(bias.toFloat32().bytes())) {
       return queue.produce(

@@ -72,8 +72,8 @@ public final class Trial implements AutoCloseable {
     output = context.allocate(rows * problem.output(context.target()).bytes());
     try (DeviceBuffer plain = queue.upload(row.bytes());
         DeviceBuffer allAtZero = queue.upload(ByteBuffer.allocate(4 * rows))) {
-      boundary(type.shape(), format)
-          .importRows(queue, plain.start(), allAtZero, 0, input.start(), rows);
+      Boundary.importing(context, planes(type.shape()), format)
+          .run(queue, plain.start(), allAtZero, 0, input.start(), rows);
     }
   }
 
@@ -131,15 +131,15 @@ public final class Trial implements AutoCloseable {
     ByteBuffer bytes =
         ByteBuffer.allocate(Math.toIntExact(4 * shape.size())).order(ByteOrder.LITTLE_ENDIAN);
     try (Lease<DeviceBuffer> plain = queue.context().borrow(bytes.capacity())) {
-      boundary(shape, format)
-          .exportRows(queue, output.start().plus(row * format.bytes()), plain.buffer().start(), 1);
+      Boundary.exporting(queue.context(), format, planes(shape))
+          .run(queue, output.start().plus(row * format.bytes()), plain.buffer().start(), 1);
       queue.read(plain.buffer().start(), bytes);
     }
     return bytes.asFloatBuffer();
   }
 
-  private Boundary boundary(Shape shape, Format format) {
-    return new Boundary(queue.context(), Plain.of(new TensorType(shape, null), Layout.CHW), format);
+  private static Plain planes(Shape shape) {
+    return Plain.of(new TensorType(shape, null), Layout.CHW);
   }
 
   private static Conv2d randomised(Conv2d layer, Random random) {

@@ -51,12 +51,12 @@ final class Harness {
         DeviceBuffer output = poisoned(queue, count * out.bytes());
         DeviceBuffer workspace = poisoned(queue, convolution.workspaceBytes(count));
         DeviceBuffer plainOutput = poisoned(queue, result.capacity())) {
-      new Boundary(context, Plain.of(type, Layout.CHW), in)
-          .importRows(queue, plainInput.start(), inside(input), count);
+      Boundary.importing(context, Plain.of(type, Layout.CHW), in)
+          .run(queue, plainInput.start(), inside(input), count);
       convolution.run(
           queue, weights, new Operation(inside(input), inside(output), inside(workspace), count));
-      new Boundary(context, Plain.of(resultType, Layout.CHW), out)
-          .exportRows(queue, inside(output), inside(plainOutput), count);
+      Boundary.exporting(context, out, Plain.of(resultType, Layout.CHW))
+          .run(queue, inside(output), inside(plainOutput), count);
       queue.read(inside(plainOutput), result);
       List.of(output, workspace, plainOutput).forEach(buffer -> assertGuardsIntact(queue, buffer));
       if (!out.isPlanar()) {

@@ -11,7 +11,7 @@ public final class Kernels {
   /** The work-group size of every kernel that has no tile. */
   public static final int ITEMS = 128;
 
-  /** The channels that one work-item of {@link #boundary} or {@link #reshapeWeights} moves. */
+  /** The channels that one work-item of {@link #boundary} or {@link #preparation} moves. */
   public static final int SPAN = 16;
 
   private static final Access FLOATS =
@@ -26,16 +26,9 @@ public final class Kernels {
 
   private Kernels() {}
 
-  public static KernelSource reshapeWeights() {
-    return KernelSource.of("conv/reshape_weights.cl", FLOATS).with("SPAN", SPAN);
-  }
-
-  public static KernelSource panelPacker() {
-    return KernelSource.of("matrix/pack.cl", FLOATS);
-  }
-
-  public static KernelSource addressTable() {
-    return KernelSource.of("conv/address_table.cl", FLOATS);
+  /** Reshapes weights, packs them for any tile but a tensor core's, and fills address tables. */
+  public static KernelSource preparation() {
+    return KernelSource.of("conv/preparation.cl", FLOATS).with("SPAN", SPAN);
   }
 
   public static KernelSource imageToColumns(Access access, int depth) {
@@ -123,8 +116,9 @@ public final class Kernels {
     return withForm(withForm(source, "Y", y), "X", x);
   }
 
-  public static KernelSource boundary(Access access, Plain plain, boolean planar) {
+  public static KernelSource boundary(Access access, Plain plain, boolean planar, boolean imports) {
     return KernelSource.of("tensor/boundary.cl", access)
+        .with("IMPORTS", imports)
         .with("SPAN", SPAN)
         .with("RUN", boundaryRun(access.target()))
         .with("PLANAR", planar)

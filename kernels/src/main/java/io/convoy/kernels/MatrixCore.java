@@ -34,7 +34,7 @@ public record MatrixCore(
               new Access(access.target(), access.lanes(), Storage.FP32, Storage.FP32))
           .with("OPERANDS", "OPERANDS_" + operands);
     }
-    return Kernels.panelPacker();
+    return Kernels.preparation();
   }
 
   /** Elements of K in one step of the inner loop. */

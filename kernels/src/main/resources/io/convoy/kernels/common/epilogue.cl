@@ -74,6 +74,15 @@ INLINE totalv bias_at(const Epilogue *e, const int channel) {
   return e->bias ? *(__global const totalv *)(e->bias + channel) : (totalv)0;
 }
 
+// A float bias starts a sum. An integer one may have more digits than a float, so it comes last.
+INLINE floatv start_of_sum(const totalv bias) {
+  return REQUANTIZE == REQUANTIZE_NONE ? to_floatv(bias) : 0.0f;
+}
+
+INLINE totalv end_of_sum(const floatv sum, const totalv bias) {
+  return REQUANTIZE == REQUANTIZE_NONE ? to_totalv(sum) : to_totalv(sum) + bias;
+}
+
 INLINE floatv requantize(const Epilogue *e, const totalv total, const int channel) {
   __global const int *multipliers = e->scaling + 2 * channel;
 #if REQUANTIZE == REQUANTIZE_FIXED_POINT

@@ -14,14 +14,10 @@ INLINE void convolve_patch(const Patch *p, __global const float *restrict weight
   UNROLL for (int t = 0; t < KERNEL_HEIGHT * KERNEL_WIDTH; t++) {
     taps[t] = load_floats(weights + t * depth + channel);
   }
-  // An integer bias may have more digits than a float.
-  const bool bias_first = REQUANTIZE == REQUANTIZE_NONE;
-  const totalv offset = bias_at(e, channel);
+  const totalv bias = bias_at(e, channel);
   floatv sums[PATCH_HEIGHT][PATCH_WIDTH];
   UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
-    UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
-      sums[i][j] = bias_first ? to_floatv(offset) : 0.0f;
-    }
+    UNROLL for (int j = 0; j < PATCH_WIDTH; j++) { sums[i][j] = start_of_sum(bias); }
   }
 
   UNROLL for (int y = 0; y < SPAN_HEIGHT; y++) {
@@ -41,9 +37,7 @@ INLINE void convolve_patch(const Patch *p, __global const float *restrict weight
   UNROLL for (int i = 0; i < PATCH_HEIGHT; i++) {
     UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
       if (i < p->lines && j < p->columns) {
-        const totalv total = to_totalv(sums[i][j]);
-        finish(e, bias_first ? total : total + offset, p->first_pixel + i * p->output_width + j,
-               channel);
+        finish(e, end_of_sum(sums[i][j], bias), p->first_pixel + i * p->output_width + j, channel);
       }
     }
   }

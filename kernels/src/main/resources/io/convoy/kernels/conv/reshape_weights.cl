@@ -1,9 +1,7 @@
 // Turns each filter into a matrix column: [sets][taps * channels][filters], with one more row if
 // `bias` is not null. In the source, a filter's taps are adjacent and strides place the rest.
-
 //
 // SPAN    the filters that a work-item takes of one row
-#include "common/vectors.cl"
 
 __kernel WORK_GROUP(USUAL_ITEMS) void reshape_to_columns(__global const float *restrict weights,
                                                          __global const float *restrict bias,

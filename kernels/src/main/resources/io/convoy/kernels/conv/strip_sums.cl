@@ -10,11 +10,9 @@ INLINE void convolve_strip(const Sweep *s, __global const input_t *input, const 
                            __global const float *restrict weights, const long depth,
                            const Epilogue *e, const int image, const int y, const int x,
                            const int channel) {
-  // An integer bias may have more digits than a float.
-  const bool bias_first = REQUANTIZE == REQUANTIZE_NONE;
-  const totalv offset = bias_at(e, channel);
+  const totalv bias = bias_at(e, channel);
   floatv sums[PATCH_WIDTH];
-  UNROLL for (int j = 0; j < PATCH_WIDTH; j++) { sums[j] = bias_first ? to_floatv(offset) : 0.0f; }
+  UNROLL for (int j = 0; j < PATCH_WIDTH; j++) { sums[j] = start_of_sum(bias); }
 
   const int top = y * STRIDE_Y - s->pad_top, left = x * STRIDE_X - s->pad_left;
   __global const input_t *corner =
@@ -41,9 +39,6 @@ INLINE void convolve_strip(const Sweep *s, __global const input_t *input, const 
 
   const int first_pixel = (image * s->output_height + y) * s->output_width + x;
   UNROLL for (int j = 0; j < PATCH_WIDTH; j++) {
-    if (x + j < s->output_width) {
-      const totalv total = to_totalv(sums[j]);
-      finish(e, bias_first ? total : total + offset, first_pixel + j, channel);
-    }
+    if (x + j < s->output_width) { finish(e, end_of_sum(sums[j], bias), first_pixel + j, channel); }
   }
 }

@@ -3,6 +3,7 @@
 //
 // A work-item moves up to SPAN channels, a whole cache line of the tensor, of RUN pixels.
 //
+// IMPORTS   the direction. A driver would compile both kernels, and most programs need only one
 // PLAIN     float, uchar or char
 // PLANAR    the tensor is unpadded planes too, and `pitch` is from one row to the next
 
@@ -13,8 +14,6 @@
 #define PLAIN_PARAMETERS \
   REGION(plain), const int pixel_stride, const int channel_stride, const float zero_point, \
       const int pixels, const int channels
-
-#if !PLANAR
 
 #define RUN_START ((long)get_global_id(0) * RUN)
 #define FOR_RUN(pixel, first) \
@@ -29,6 +28,8 @@
 
 typedef JOIN(PLAIN, LANES) plainv;
 #define to_plainv JOIN(JOIN(convert_, PLAIN), LANES)
+
+#if IMPORTS && !PLANAR
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
@@ -65,6 +66,8 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
   }
 }
 
+#elif !PLANAR
+
 __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
                                                   const int pitch) {
   if (ON_CPU && RUN_START >= pixels) { return; }
@@ -98,7 +101,7 @@ __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input
   }
 }
 
-#else
+#elif IMPORTS
 
 __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
                                                   __global const uint *restrict starts,
@@ -113,6 +116,8 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
   }
   store_output(vloadv(0, lanes), START_OF(output, output_t) + (long)row * pitch + first);
 }
+
+#else
 
 __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
                                                   const int pitch) {
