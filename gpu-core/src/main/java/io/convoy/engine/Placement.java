@@ -115,25 +115,6 @@ final class Placement {
     return wishFor(node).orElse(natural);
   }
 
-  /**
-   * The form for a product of two matrices that both vary, as in attention, and for its right
-   * operand. Each term is then one number times a vector of adjacent columns.
-   */
-  static Optional<Form> ofMatrixProduct(Node node, Fusion.Fused terms) {
-    int columns = node.rank() - 1;
-    List<Shape> shapes = terms.operands().stream().map(Node::shape).toList();
-    boolean product =
-        node instanceof Node.Reduce reduce
-            && columns >= 2
-            && reduce.axis() == columns - 1
-            && Math.min(node.shape().extent(columns), node.shape().extent(columns - 2)) >= 4
-            && shapes.size() == 2
-            && shapes.stream().allMatch(shape -> shape.rank() == node.rank())
-            && shapes.get(0).extent(columns) == 1
-            && shapes.get(1).extent(columns - 2) == 1;
-    return product ? Optional.of(new Form(columns, Storage.FP32)) : Optional.empty();
-  }
-
   Located fresh(Strides strides) {
     Arena.Slot slot = arena.reserve((long) strides.rowStride() * strides.storage().bytes());
     return new Located(strides, frame -> frame.at(slot), slot);

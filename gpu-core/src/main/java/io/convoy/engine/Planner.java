@@ -15,12 +15,12 @@ import io.convoy.ops.ConvProblem;
 import io.convoy.ops.Convolution;
 import io.convoy.ops.Finish;
 import io.convoy.ops.MapOp;
+import io.convoy.ops.ProductOp;
 import io.convoy.ops.ResampleOp;
 import io.convoy.runtime.Queue;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Strides;
 import io.convoy.tuning.Chooser;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +122,9 @@ final class Planner {
     if (node instanceof Node.Resample resample) {
       return resample(resample);
     }
+    if (node instanceof Node.Product product) {
+      return multiply(product);
+    }
     if (node instanceof Node.Conv conv) {
       return convolve(
           conv,
@@ -189,11 +192,9 @@ final class Planner {
   }
 
   private Located map(Node node, Fusion.Fused group) {
-    Optional<Placement.Form> ofProduct = Placement.ofMatrixProduct(node, group);
-    List<Located> stored = new ArrayList<>(group.operands().stream().map(this::locate).toList());
-    ofProduct.ifPresent(form -> stored.set(1, transfers.inForm(stored.get(1), form)));
     List<Located> operands =
-        stored.stream()
+        group.operands().stream()
+            .map(this::locate)
             .map(operand -> operand.seen(operand.strides().broadcast(group.shape())))
             .toList();
     MapOp.Reduction reduction =
@@ -201,8 +202,7 @@ final class Planner {
             ? new MapOp.Reduction(reduce.axis(), reduce.combine())
             : null;
     List<Strides> strides = operands.stream().map(Located::strides).toList();
-    Located output =
-        placement.place(node, ofProduct.orElseGet(() -> placement.formOf(node, strides)));
+    Located output = placement.place(node, placement.formOf(node, strides));
     transfers.map(
         reduction == null ? "map" : "reduce",
         group.formula(),
@@ -210,6 +210,20 @@ final class Planner {
         operands,
         output,
         reduction);
+    return output;
+  }
+
+  private Located multiply(Node.Product node) {
+    Placement.Form byColumns = new Placement.Form(node.rank() - 1, Storage.FP32);
+    Located left = locate(node.input());
+    Located right = transfers.inForm(locate(node.inputs().get(1)), byColumns);
+    Located output = placement.place(node, byColumns);
+    ProductOp op = new ProductOp(queue, left.strides(), right.strides(), output.strides());
+    plan.onClose(op::close);
+    plan.add(
+        "product",
+        (on, frame) -> op.run(on, left.at(frame), right.at(frame), output.at(frame), frame.rows()),
+        List.of(left, right, output));
     return output;
   }
 

@@ -102,9 +102,6 @@ final class ControlOperators {
     boolean stacks = use.flag("new_axis");
     int axis = Use.axisOf(use.integer("axis", 0), items(use).get(0).rank() + (stacks ? 1 : 0));
     return Nodes.concat(
-        items(use).stream()
-            .map(item -> stacks ? ShapeOperators.withAxis(item, axis) : item)
-            .toList(),
-        axis);
+        items(use).stream().map(item -> stacks ? Nodes.withAxis(item, axis) : item).toList(), axis);
   }
 }

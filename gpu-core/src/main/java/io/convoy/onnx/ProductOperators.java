@@ -1,6 +1,6 @@
 package io.convoy.onnx;
 
-import static io.convoy.onnx.ShapeOperators.withAxis;
+import static io.convoy.graph.node.Nodes.withAxis;
 import static io.convoy.tensor.Checks.require;
 
 import io.convoy.graph.Activation;
@@ -10,12 +10,10 @@ import io.convoy.graph.Window;
 import io.convoy.graph.node.Filters;
 import io.convoy.graph.node.Node;
 import io.convoy.graph.node.Nodes;
-import io.convoy.kernels.Elementwise;
 import io.convoy.tensor.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Convolutions and matrix products. With constant weights, all run on the matrix core. */
@@ -73,13 +71,15 @@ final class ProductOperators {
         "shapes %s and %s cannot be multiplied",
         left.shape(),
         right.shape());
-    Node terms = Nodes.multiply(withAxis(a, a.rank()), withAxis(b, b.rank() - 2));
-    int inner = terms.rank() - 2;
-    List<Integer> dropped =
-        Stream.of(
-                left.rank() == 1 ? inner - 1 : inner, inner, right.rank() == 1 ? inner + 1 : inner)
-            .toList();
-    return ShapeOperators.without(Nodes.reduce(terms, Elementwise.ADD, List.of(inner)), dropped);
+    Node product = Nodes.matrixProduct(a, b);
+    List<Integer> added = new ArrayList<>();
+    if (left.rank() == 1) {
+      added.add(product.rank() - 2);
+    }
+    if (right.rank() == 1) {
+      added.add(product.rank() - 1);
+    }
+    return ShapeOperators.without(product, added);
   }
 
   /** {@code matrix} is {@code [inputs, outputs]}. */

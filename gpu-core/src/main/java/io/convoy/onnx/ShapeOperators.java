@@ -68,12 +68,6 @@ final class ShapeOperators {
                 .toList()));
   }
 
-  static Node withAxis(Node x, int at) {
-    List<Integer> extents = new ArrayList<>(x.shape().extents());
-    extents.add(at, 1);
-    return Nodes.reshape(x, new Shape(extents));
-  }
-
   /** The positions along an axis, ready to broadcast. */
   static Node positions(Use use, Shape shape, int axis) {
     use.lowering().limits().addFolding(shape.extent(axis));
@@ -167,7 +161,7 @@ final class ShapeOperators {
             .map(given -> Use.axisOf(given, use.x().rank() + axes.size()))
             .sorted()
             .toList()) {
-      x = withAxis(x, axis);
+      x = Nodes.withAxis(x, axis);
     }
     return x;
   }

@@ -38,6 +38,13 @@ public record StridedAccess(
     }
   }
 
+  /** The sums of one work-item of {@code varying_product.cl}, and its work-group size. */
+  public record ProductTile(int rows, int vectors, int items) {
+    public static ProductTile of(Target target) {
+      return target.isCpu() ? new ProductTile(6, 2, 1) : new ProductTile(8, 1, Kernels.ITEMS);
+    }
+  }
+
   /** The program with the kernel {@code map}. */
   public KernelSource map(Formula formula, @Nullable Elementwise reduction, Order order) {
     KernelSource source =
@@ -52,6 +59,15 @@ public record StridedAccess(
   /** The program with the kernel {@code resample}; {@code combine} is ADD or MAX. */
   public KernelSource resample(Elementwise combine) {
     return source("tensor/resample.cl").with("MAXIMUM", combine == Elementwise.MAX);
+  }
+
+  /** The program with the kernel {@code multiply}. */
+  public KernelSource product(ProductTile tile) {
+    return source("tensor/varying_product.cl")
+        .with("INPUT_HALF", loads.get(0).storage == Storage.FP16)
+        .with("ROWS", tile.rows)
+        .with("VECTORS", tile.vectors)
+        .with("ITEMS", tile.items);
   }
 
   private KernelSource source(String file) {

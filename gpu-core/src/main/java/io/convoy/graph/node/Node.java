@@ -155,6 +155,18 @@ public abstract sealed class Node {
     }
   }
 
+  /** The products of two stacks of matrices of one rank, which broadcast. Never a constant. */
+  public static final class Product extends Node {
+    Product(Shape shape, List<Node> inputs) {
+      super(shape, inputs);
+    }
+
+    @Override
+    public Node over(List<Node> others) {
+      return new Product(shape(), others);
+    }
+  }
+
   /** The same elements in the same order. */
   public static final class Reshape extends Node {
     Reshape(Node input, Shape shape) {

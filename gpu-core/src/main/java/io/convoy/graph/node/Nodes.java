@@ -7,6 +7,7 @@ import io.convoy.kernels.Elementwise;
 import io.convoy.tensor.Shape;
 import io.convoy.tensor.Tensor;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
@@ -21,6 +22,9 @@ import java.util.stream.IntStream;
 public final class Nodes {
   // Beyond this, one work-item would sum too much, and the axes are reduced one after another.
   private static final int MOST_IN_ONE_REDUCTION = 256;
+
+  // A thinner product would leave most of a tile's sums unused, so it runs as a reduction.
+  private static final int LEAST_IN_A_TILE = 4;
 
   private Nodes() {}
 
@@ -190,6 +194,27 @@ public final class Nodes {
     return new Node.Conv(x.shape().with(last, filters.channels().outputs()), x, filters, last);
   }
 
+  /** Of {@code [..., m, k]} and {@code [..., k, n]}, whose leading axes broadcast. */
+  public static Node matrixProduct(Node left, Node right) {
+    int down = Math.max(left.rank(), right.rank()) - 2;
+    Node a = withRank(left, down + 2);
+    Node b = withRank(right, down + 2);
+    Shape shape = broadcastShape(a.shape().with(down + 1, 1), b.shape().with(down, 1));
+    if (!(a.isConstant() && b.isConstant())
+        && Math.min(shape.extent(down), shape.extent(down + 1)) >= LEAST_IN_A_TILE) {
+      return new Node.Product(shape, List.of(a, b));
+    }
+    Node terms = multiply(withAxis(a, down + 2), withAxis(b, down));
+    return reshape(reduce(terms, Elementwise.ADD, List.of(down + 1)), shape);
+  }
+
+  /** With a new axis of extent 1. */
+  public static Node withAxis(Node x, int axis) {
+    List<Integer> extents = new ArrayList<>(x.shape().extents());
+    extents.add(axis, 1);
+    return reshape(x, new Shape(extents));
+  }
+
   /** A vector laid along one axis of a tensor of the given rank, ready to broadcast. */
   public static Node along(Node vector, int axis, int rank) {
     return reshape(
@@ -213,6 +238,10 @@ public final class Nodes {
       waiting.ifPresentOrElse(pending::push, () -> order.add(pending.pop()));
     }
     return List.copyOf(order);
+  }
+
+  private static Node withRank(Node x, int rank) {
+    return x.rank() < rank ? withRank(withAxis(x, 0), rank) : x;
   }
 
   private static void requireChannels(Shape input, int axis, Filters filters) {
