@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Operators and arrangements that the conformance cases lack, checked against ONNX Runtime. */
 @Execution(ExecutionMode.CONCURRENT)
-class AgreementTest {
+public class AgreementTest {
   private static final Map<String, Object> CHANNELS = Map.of("axis", 1);
 
   private final OnnxBuilder onnx = new OnnxBuilder();
@@ -35,12 +35,22 @@ class AgreementTest {
   @ParameterizedTest
   @CsvSource({"13, 5", "16, 8", "3, 9", "261, 6"})
   void attentionAgreesOnEveryTarget(int tokens, int depth) throws Exception {
+    checkOnEveryTarget(attention(onnx, tokens, depth));
+  }
+
+  /** For {@code OclgrindTest}. */
+  public static void checkAttention(Target target, Path file) throws Exception {
+    OnnxBuilder onnx = new OnnxBuilder();
+    check(onnx.write(file, attention(onnx, 9, 5)), Precision.FP32, 1e-4, target);
+  }
+
+  private static String[] attention(OnnxBuilder onnx, int tokens, int depth) {
     String x = onnx.input("x", 1, 2, tokens, depth);
     String keys = onnx.node("Transpose", Map.of("perm", List.of(0, 1, 3, 2)), onnx.node("Tanh", x));
     String scores = onnx.node("MatMul", x, keys);
     String weights =
         onnx.node("Softmax", onnx.node("Add", scores, onnx.floats(-121, -120, tokens)));
-    checkOnEveryTarget(scores, onnx.node("MatMul", weights, x));
+    return new String[] {scores, onnx.node("MatMul", weights, x)};
   }
 
   @ParameterizedTest

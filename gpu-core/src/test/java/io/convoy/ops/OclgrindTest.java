@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.convoy.engine.DeviceJpegTest;
 import io.convoy.engine.ImageStepsTest;
 import io.convoy.kernels.Target;
+import io.convoy.onnx.AgreementTest;
 import io.convoy.testing.Fork;
 import io.convoy.testing.Reference;
 import io.convoy.tuning.Candidates;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,14 +43,14 @@ class OclgrindTest {
             "OCLGRIND_LOG", log.toString(),
             "XDG_CACHE_HOME", scratch.toString());
 
-    Fork fork = Fork.run(environment, SmallShapes.class);
+    Fork fork = Fork.run(environment, SmallShapes.class, scratch.resolve("model.onnx").toString());
 
     assertThat(fork.output()).contains("Oclgrind", "all shapes agree");
     assertThat(log).content().isEmpty();
   }
 
   static final class SmallShapes {
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws Exception {
       List<Target> portable = List.of(Target.PORTABLE_GPU);
       List<Reference> layers =
           List.of(
@@ -72,6 +72,7 @@ class OclgrindTest {
             .checkFloats(portable, ConvCase.EACH_ALGORITHM);
       }
       ImageStepsTest.checkFilters(Target.PORTABLE_GPU, 5);
+      AgreementTest.checkAttention(Target.PORTABLE_GPU, Path.of(arguments[0]));
       // The CPU's decoder reads untrusted bytes too.
       for (Target target : List.of(Target.PORTABLE_GPU, Target.CPU)) {
         assertThat(DeviceJpegTest.fuzz(target, 5, 40, 24)).isPositive();
