@@ -49,8 +49,8 @@ public enum Algorithm {
     if (y.dilation() > 1 || x.dilation() > 1) {
       return "the dilation must be 1, not " + List.of(y.dilation(), x.dilation());
     }
-    if (channels.groups() > 1) {
-      return "there must be one group, not " + channels.groups();
+    if (channels.groups() > 1 && channels.inputsPerGroup() == 1) {
+      return "its transforms would cost more than they save where each filter reads one channel";
     }
     if (window.transposed()) {
       return "it has no transposed form";

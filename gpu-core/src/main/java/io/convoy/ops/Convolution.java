@@ -146,7 +146,7 @@ public final class Convolution implements AutoCloseable {
   private static Method byWinograd(
       Context context, ConvProblem problem, Choice choice, Epilogue epilogue) {
     WinogradTiling tiling = WinogradTiling.of(problem, context.target(), choice.winogradTile());
-    return choice.tile() instanceof Tile.Cpu cpu && FusedWinograd.suits(tiling)
+    return choice.tile() instanceof Tile.Cpu cpu && FusedWinograd.suits(tiling, cpu)
         ? new FusedWinograd(context, tiling, cpu, epilogue)
         : new Winograd(context, tiling, (Tile.Matrix) choice.tile(), epilogue);
   }

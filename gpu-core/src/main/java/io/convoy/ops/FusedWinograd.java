@@ -14,7 +14,6 @@ import io.convoy.runtime.DeviceBuffer;
 import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
-import io.convoy.tensor.Format;
 
 /** Winograd convolution in one launch, for CPUs: see {@code winograd_fused.cl}. */
 final class FusedWinograd implements Method {
@@ -38,7 +37,7 @@ final class FusedWinograd implements Method {
     this.epilogue = epilogue;
     block = roundUp((int) Math.max(12, BLOCK_BYTES / tiling.bytesPerTile()), tile.m());
     workers = 4 * context.device().computeUnits();
-    MatrixProduct.Weights weights = tiling.weights();
+    MatrixProduct.Weights weights = tiling.weights(tile);
     packing =
         new Packing(
             Kernels.preparation(),
@@ -49,8 +48,7 @@ final class FusedWinograd implements Method {
             false,
             tile.n(),
             1);
-    Channels channels = tiling.problem().channels();
-    int pitches = Format.pitchOf(channels.inputs()) | Format.pitchOf(channels.outputs()) | tile.n();
+    int pitches = packing.tapDepth() | packing.columns() | tile.n();
     Access access = Access.widest(context.target(), pitches, Storage.FP32, Storage.FP32);
     lanes = access.lanes();
     program =
@@ -59,10 +57,11 @@ final class FusedWinograd implements Method {
     kernel = context.kernel(program, "convolve");
   }
 
-  static boolean suits(WinogradTiling tiling) {
+  static boolean suits(WinogradTiling tiling, Tile.Cpu tile) {
     Channels channels = tiling.problem().channels();
+    int depth = Sets.of(channels, tile).inputs();
     return Math.min(channels.inputs(), channels.outputs()) > 4
-        && 4L * tiling.points() * channels.inputs() * channels.outputs() <= MAX_WEIGHT_BYTES;
+        && 4L * tiling.points() * depth * channels.outputs() <= MAX_WEIGHT_BYTES;
   }
 
   @Override
@@ -93,9 +92,10 @@ final class FusedWinograd implements Method {
         tiling
             .arguments(operation.input())
             .buffer(weights.packed())
-            .ints(packing.panels(), operation.rows() * tiling.tilesPerRow(), block)
+            .ints(packing.sets().count() / tiling.points(), packing.panels())
+            .ints(operation.rows() * tiling.tilesPerRow(), block)
             .region(operation.workspace())
-            .ints(tiling.patchPitch(), tiling.productPitch())
+            .ints(tiling.pitchFor(packing.tapDepth()), tiling.pitchFor(packing.columns()))
             .then(epilogue.arguments(operation, 0, weights)));
   }
 

@@ -1,9 +1,12 @@
 package io.convoy.ops;
 
+import static io.convoy.kernels.Ints.roundUp;
+
 import io.convoy.graph.Channels;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.tensor.Format;
+import java.util.Comparator;
 import java.util.stream.IntStream;
 
 /**
@@ -12,15 +15,20 @@ import java.util.stream.IntStream;
  */
 record Sets(Channels channels, int merged) {
   static Sets of(Channels channels, Tile.Matrix tile) {
+    // Each row is multiplied by all of its set's columns. Of equal costs, the fewest sets win.
     int merged =
-        IntStream.range(1, channels.groups())
+        IntStream.rangeClosed(1, channels.groups())
             .filter(count -> channels.groups() % count == 0)
             .filter(count ->
-                count * channels.inputsPerGroup() % 8 == 0
-                    && count * channels.outputsPerGroup() % 8 == 0)
-            .filter(count -> 2 * count * channels.outputsPerGroup() > tile.n())
-            .findFirst()
-            .orElse(channels.groups());
+                count == channels.groups()
+                    || (count * channels.inputsPerGroup() % 8 == 0
+                        && count * channels.outputsPerGroup() % 8 == 0))
+            .boxed()
+            .min(
+                Comparator.<Integer>comparingInt(
+                        count -> roundUp(count * channels.outputsPerGroup(), tile.n()))
+                    .thenComparing(Comparator.reverseOrder()))
+            .orElseThrow();
     return new Sets(channels, merged);
   }
 

@@ -56,7 +56,7 @@ final class Winograd implements Method {
         new MatrixProduct(
             context,
             tile,
-            tiling.weights(),
+            tiling.weights(tile),
             new MatrixProduct.Numbers(
                 Storage.FP32, Operands.SPLIT_FP16, Storage.FP32, Epilogue.plainKind(target), true),
             false);
@@ -107,7 +107,7 @@ final class Winograd implements Method {
               .ints(tiling.patchPitch()));
       product.run(
           queue,
-          AddressTable.identity(patches, tiling.patchPitch(), input.pitch()),
+          AddressTable.identity(patches, tiling.patchPitch(), product.packing().tapDepth()),
           weights.packed(),
           count,
           Epilogue.plainArguments(products, tiling.productPitch()));

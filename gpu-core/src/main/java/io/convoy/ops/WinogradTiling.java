@@ -7,6 +7,7 @@ import io.convoy.graph.Channels;
 import io.convoy.graph.Window;
 import io.convoy.kernels.KernelSource;
 import io.convoy.kernels.Target;
+import io.convoy.kernels.Tile;
 import io.convoy.kernels.WinogradForm;
 import io.convoy.runtime.Arguments;
 import io.convoy.runtime.DeviceBuffer;
@@ -14,6 +15,7 @@ import io.convoy.runtime.Grid;
 import io.convoy.runtime.Kernel;
 import io.convoy.runtime.Queue;
 import io.convoy.runtime.Region;
+import io.convoy.tensor.Format;
 
 /** What the two ways to run Winograd convolution share: its tiles, and its transformed filters. */
 record WinogradTiling(ConvProblem problem, Target target, WinogradForm down, WinogradForm across) {
@@ -41,25 +43,33 @@ record WinogradTiling(ConvProblem problem, Target target, WinogradForm down, Win
 
   /** Floats from one tile's transformed input to the next's. */
   int patchPitch() {
-    return roundUp(points() * problem.input(target).pitch(), SKEW) + SKEW;
+    return pitchFor(problem.input(target).pitch());
   }
 
   /** Floats from one tile's products to the next's. */
   int productPitch() {
-    return roundUp(points() * problem.output(target).pitch(), SKEW) + SKEW;
+    return pitchFor(problem.output(target).pitch());
+  }
+
+  /** Floats from one tile to the next, where each point has so many lanes. */
+  int pitchFor(int lanes) {
+    return roundUp(points() * lanes, SKEW) + SKEW;
   }
 
   long bytesPerTile() {
     return 4L * (patchPitch() + productPitch());
   }
 
-  /** Each point is one set of the product. */
-  MatrixProduct.Weights weights() {
+  /** Each point has the sets that the layer's groups would have. */
+  MatrixProduct.Weights weights(Tile.Matrix tile) {
     Channels channels = problem.channels();
-    Sets sets =
-        new Sets(
-            new Channels(points() * channels.inputs(), points() * channels.outputs(), points()), 1);
-    return new MatrixProduct.Weights(sets, 1, problem.input(target).pitch(), false);
+    Channels ofAllPoints =
+        new Channels(
+            points() * channels.inputs(),
+            points() * channels.outputs(),
+            points() * channels.groups());
+    Sets sets = new Sets(ofAllPoints, Sets.of(channels, tile).merged());
+    return new MatrixProduct.Weights(sets, 1, Format.pitchOf(sets.inputs()), false);
   }
 
   /** The {@code TILING_PARAMETERS} of {@code winograd_transforms.cl}. */
@@ -83,14 +93,15 @@ record WinogradTiling(ConvProblem problem, Target target, WinogradForm down, Win
   /** {@code program} is any that includes the transforms. */
   DeviceBuffer transformAndPack(
       Queue queue, KernelSource program, DeviceBuffer matrix, Packing packing) {
-    int size = problem.channels().inputs() * problem.channels().outputs();
+    Channels channels = problem.channels();
+    int size = channels.inputsPerGroup() * channels.outputs();
     Kernel transform = queue.context().kernel(program, "transform_filters");
     try (DeviceBuffer transformed =
         queue.produce(
             4L * points() * size,
             transform,
             Grid.covering(size),
-            new Arguments().buffer(matrix).ints(size))) {
+            new Arguments().buffer(matrix).ints(size, size / channels.groups()))) {
       return packing.pack(queue, transformed);
     }
   }

@@ -25,10 +25,14 @@ final class Rule {
       return Algorithm.DEPTHWISE;
     }
     // Tensor cores multiply faster than the transforms can move their data. A CPU's are fused.
-    int leastChannels = target.isCpu() ? 144 / problem.window().taps() : 48;
+    int narrowest = Math.min(channels.inputs(), channels.outputs());
+    boolean wide =
+        target.isCpu()
+            ? narrowest >= 144 / problem.window().taps()
+            : narrowest / channels.groups() >= 48;
     if (!target.hasTensorCores()
         && problem.allows(Algorithm.WINOGRAD)
-        && Math.min(channels.inputs(), channels.outputs()) >= leastChannels
+        && wide
         && problem.outputPixels() >= 16) {
       return Algorithm.WINOGRAD;
     }

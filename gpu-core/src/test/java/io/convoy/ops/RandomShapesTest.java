@@ -50,6 +50,25 @@ class RandomShapesTest {
         ConvCase.EACH_ALGORITHM);
   }
 
+  /** Groups that are sets of their own, that merge into a few, and that merge into one. */
+  @TestFactory
+  Stream<DynamicTest> winogradInGroups() {
+    List<Reference> layers =
+        List.of(
+            Reference.square(48, 144, 3, 1, 1).grouped(3),
+            Reference.square(80, 48, 5, 1, 2).grouped(2),
+            Reference.square(64, 64, 3, 1, 0).grouped(16),
+            Reference.square(56, 56, 3, 1, 1).grouped(7),
+            Reference.square(15, 21, 3, 1, 2).grouped(3),
+            Reference.square(4, 2, 3, 1, 1).grouped(2));
+    return cases(
+        0,
+        layers.size(),
+        seed -> new ConvCase(layers.get(seed), 3, 9, 11, seed),
+        Devices.targets(),
+        ConvCase.EACH_ALGORITHM);
+  }
+
   @TestFactory
   Stream<DynamicTest> depthwise3x3AtEachStride() {
     return cases(0, 9, RandomShapesTest::depthwiseCase, Devices.targets(), ConvCase.EACH_ALGORITHM);

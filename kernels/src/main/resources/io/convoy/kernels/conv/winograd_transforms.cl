@@ -104,14 +104,17 @@ INLINE void finish_tile(const Tiling *t, const Epilogue *e, const Corner corner,
   }
 }
 
-// From [tap][size] to [point][size], where size is channels times filters.
+// From [group][tap][in_group] to [point][size], where `in_group` is a group's channels times its
+// filters, and `size` that of all the groups.
 __kernel WORK_GROUP(USUAL_ITEMS) void transform_filters(__global const float *restrict taps,
-                                                        const int size,
+                                                        const int size, const int in_group,
                                                         __global float *restrict points) {
   const long id = get_global_id(0);
   if (id >= size) { return; }
   float filter[KERNEL_Y][KERNEL_X];
-  FOR_GRID(y, x, KERNEL_Y, KERNEL_X) { filter[y][x] = taps[(long)(y * KERNEL_X + x) * size + id]; }
+  const int within = (int)id % in_group;
+  __global const float *first = taps + (id - within) * KERNEL_Y * KERNEL_X + within;
+  FOR_GRID(y, x, KERNEL_Y, KERNEL_X) { filter[y][x] = first[(long)(y * KERNEL_X + x) * in_group]; }
   TRANSFORM(float, result, filter, FILTER_MATRIX, POINTS_Y, POINTS_X, KERNEL_Y, KERNEL_X)
   FOR_GRID(y, x, POINTS_Y, POINTS_X) {
     points[(long)(y * POINTS_X + x) * size + id] = result[y][x];
