@@ -23,7 +23,7 @@ public record MatrixCore(
         .with(epilogue)
         .with("TILE_M", tile.m())
         .with("TILE_N", tile.n())
-        .with("GATHER", gathers);
+        .with("GATHER", gathers || tile instanceof Tile.Sparse);
   }
 
   /** The program whose kernel {@code pack} lays out weights for {@link #product}. */

@@ -15,10 +15,15 @@
 #define UNROLL _Pragma("unroll")
 #define KEEP_ROLLED _Pragma("unroll 1")
 #define INLINE static inline __attribute__((always_inline))
+#define WORK_GROUP(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+
 // PoCL compiles a kernel three times, and a function that it calls just once. Clang would give such
 // a function only the lower halves of AVX-512's registers.
+#if ON_CPU
 #define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
-#define WORK_GROUP(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#else
+#define OUT_OF_LINE INLINE
+#endif
 
 // Tensors share an arena, so each arrives as a buffer and a byte offset.
 #define REGION(name) __global char *restrict name##_buffer, const ulong name##_offset

@@ -65,10 +65,9 @@ INLINE void colours_to_grey(__global const uchar *restrict from, __global uchar 
 
 #endif
 
-JOB_KERNEL(convert) {
-  TAKE_JOB(Conversion);
+OUT_OF_LINE void convert_group(__global uint *memory, __global const Channel *listed,
+                               const Conversion job, const int group) {
 #if ON_CPU
-  __global const Channel *listed = (__global const Channel *)(tables + job.channels_at);
   if (BOTH_BYTES && job.source_step == 3 && job.target_step == 3) {
     const long first = 3L * SPAN * group;
     swap_red_and_blue(AT(uchar, job.from) + first, AT(uchar, job.to) + first,
@@ -89,7 +88,7 @@ JOB_KERNEL(convert) {
   }
 #endif
   for (int c = 0; c < job.channels; c++) {
-    const Channel channel = ((__global const Channel *)(tables + job.channels_at))[c];
+    const Channel channel = listed[c];
     __global const SOURCE *from = AT(SOURCE, job.from);
     __global TARGET *to = AT(TARGET, job.to) + channel.target_offset;
     if (channel.weights[1] == 0.0f) {
@@ -108,4 +107,9 @@ JOB_KERNEL(convert) {
       }
     }
   }
+}
+
+JOB_KERNEL(convert) {
+  TAKE_JOB(Conversion);
+  convert_group(memory, (__global const Channel *)(tables + job.channels_at), job, group);
 }

@@ -112,13 +112,18 @@ INLINE void resize_span(__global uint *memory, __global const int *filters, cons
 #endif
 }
 
+OUT_OF_LINE void resize_group(__global uint *memory, __global const int *filters, const Pass job,
+                              const int group) {
+  if (job.channels == 3) {
+    resize_span(memory, filters, job, group, 3);
+  } else if (job.channels == 1) {
+    resize_span(memory, filters, job, group, 1);
+  } else {
+    resize_span(memory, filters, job, group, 4);
+  }
+}
+
 JOB_KERNEL(resize) {
   TAKE_JOB(Pass);
-  if (job.channels == 3) {
-    resize_span(memory, tables + job.filters_at, job, group, 3);
-  } else if (job.channels == 1) {
-    resize_span(memory, tables + job.filters_at, job, group, 1);
-  } else {
-    resize_span(memory, tables + job.filters_at, job, group, 4);
-  }
+  resize_group(memory, tables + job.filters_at, job, group);
 }

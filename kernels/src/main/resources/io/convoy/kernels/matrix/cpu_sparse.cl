@@ -91,12 +91,15 @@ OUT_OF_LINE void multiply_block(const Gather *restrict g, __global const float *
   Span span;
   span.first_row = first_row;
   span.rows = rows;
-  for (int i = 0; i < rows; i++) { windows[i] = window_of(g, first_row + i); }
+  // Asking at run time costs this loop nothing, and spares a network a second program.
+  const bool gathers = g->rows != 0;
+  for (int i = 0; gathers && i < rows; i++) { windows[i] = window_of(g, first_row + i); }
 
   const int taps = g->kernel_height * g->kernel_width;
   for (int tap = 0; tap < taps; tap++) {
     for (int i = 0; i < rows; i++) {
-      pixels[i] = pixel_at(g, &windows[i], tap / g->kernel_width, tap % g->kernel_width);
+      pixels[i] = gathers ? pixel_at(g, &windows[i], tap / g->kernel_width, tap % g->kernel_width)
+                          : first_row + i;
     }
     for (int first = 0; first < g->depth; first += SPAN) {
       const int count = min(SPAN, g->depth - first);

@@ -16,20 +16,33 @@
       const int pixels, const int channels
 
 #define RUN_START ((long)get_global_id(0) * RUN)
-#define FOR_RUN(pixel, first) \
-  KEEP_ROLLED for (long pixel = (first), end = min(RUN_START + RUN, (long)pixels); pixel < end; \
-                   pixel++)
+#define RUN_END min(RUN_START + RUN, (long)pixels)
 
-// Between planes and pixels a CPU moves squares of LANES pixels by LANES channels.
-#define FOR_SQUARES(pixel) \
-  KEEP_ROLLED for (; ON_CPU && pixel_stride == 1 && \
-                     pixel + LANES <= min(RUN_START + RUN, (long)pixels); \
-                   pixel += LANES)
+// Between planes and pixels a CPU moves squares of LANES pixels by LANES channels. The two
+// functions for that return the first pixel that they left.
+#define MOVES_SQUARES (ON_CPU && pixel_stride == 1)
 
 typedef JOIN(PLAIN, LANES) plainv;
 #define to_plainv JOIN(JOIN(convert_, PLAIN), LANES)
 
 #if IMPORTS && !PLANAR
+
+// `from` is the first of `planes` planes, of which it takes up to LANES.
+OUT_OF_LINE long import_squares(__global const PLAIN *restrict from, const long channel_stride,
+                                const int planes, const float zero_point,
+                                __global output_t *restrict to, const long pitch, long pixel,
+                                const long end) {
+  KEEP_ROLLED for (; pixel + LANES <= end; pixel += LANES) {
+    floatv square[LANES];
+    UNROLL for (int i = 0; i < LANES; i++) {
+      __global const PLAIN *line = from + pixel + i * channel_stride;
+      square[i] = i < planes ? to_floatv(UNALIGNED(plainv, line)) - zero_point : 0.0f;
+    }
+    transpose(square);
+    UNROLL for (int i = 0; i < LANES; i++) { store_output(square[i], to + (pixel + i) * pitch); }
+  }
+  return pixel;
+}
 
 // Rows of one shape may lie anywhere in a batch. Unless it is null, `starts` holds their offsets in
 // words, from entry `first_start` on.
@@ -44,17 +57,12 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
   for (int channel = first; channel < min(first + SPAN, pitch); channel += LANES) {
     __global const PLAIN *from = START_OF(plain, PLAIN) + start;
     __global output_t *to = START_OF(output, output_t) + (long)row * pixels * pitch + channel;
-    long done = RUN_START;
-    FOR_SQUARES(done) {
-      floatv square[LANES];
-      UNROLL for (int i = 0; i < LANES; i++) {
-        __global const PLAIN *line = from + done + (long)(channel + i) * channel_stride;
-        square[i] = channel + i < channels ? to_floatv(UNALIGNED(plainv, line)) - zero_point : 0.0f;
-      }
-      transpose(square);
-      UNROLL for (int i = 0; i < LANES; i++) { store_output(square[i], to + (done + i) * pitch); }
+    long pixel = RUN_START;
+    if (MOVES_SQUARES) {
+      pixel = import_squares(from + (long)channel * channel_stride, channel_stride,
+                             channels - channel, zero_point, to, pitch, pixel, RUN_END);
     }
-    FOR_RUN(pixel, done) {
+    KEEP_ROLLED for (; pixel < RUN_END; pixel++) {
       float lanes[LANES];
       UNROLL for (int i = 0; i < LANES; i++) {
         lanes[i] =
@@ -68,6 +76,23 @@ __kernel WORK_GROUP(USUAL_ITEMS) void import_rows(PLAIN_PARAMETERS,
 
 #elif !PLANAR
 
+OUT_OF_LINE long export_squares(__global const input_t *restrict from, const long pitch,
+                                const float zero_point, __global PLAIN *restrict to,
+                                const long channel_stride, const int planes, long pixel,
+                                const long end) {
+  KEEP_ROLLED for (; pixel + LANES <= end; pixel += LANES) {
+    floatv square[LANES];
+    UNROLL for (int i = 0; i < LANES; i++) {
+      square[i] = load_input(from + (pixel + i) * pitch) + zero_point;
+    }
+    transpose(square);
+    UNROLL for (int i = 0; i < LANES; i++) {
+      if (i < planes) { UNALIGNED(plainv, to + pixel + i * channel_stride) = to_plainv(square[i]); }
+    }
+  }
+  return pixel;
+}
+
 __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input),
                                                   const int pitch) {
   if (ON_CPU && RUN_START >= pixels) { return; }
@@ -75,21 +100,12 @@ __kernel WORK_GROUP(USUAL_ITEMS) void export_rows(PLAIN_PARAMETERS, REGION(input
   for (int channel = first; channel < min(first + SPAN, channels); channel += LANES) {
     __global const input_t *from = START_OF(input, input_t) + (long)row * pixels * pitch + channel;
     __global PLAIN *to = START_OF(plain, PLAIN) + (long)row * pixels * channels;
-    long done = RUN_START;
-    FOR_SQUARES(done) {
-      floatv square[LANES];
-      UNROLL for (int i = 0; i < LANES; i++) {
-        square[i] = load_input(from + (done + i) * pitch) + zero_point;
-      }
-      transpose(square);
-      UNROLL for (int i = 0; i < LANES; i++) {
-        if (channel + i < channels) {
-          UNALIGNED(plainv, to + done + (long)(channel + i) * channel_stride) =
-              to_plainv(square[i]);
-        }
-      }
+    long pixel = RUN_START;
+    if (MOVES_SQUARES) {
+      pixel = export_squares(from, pitch, zero_point, to + (long)channel * channel_stride,
+                             channel_stride, channels - channel, pixel, RUN_END);
     }
-    FOR_RUN(pixel, done) {
+    KEEP_ROLLED for (; pixel < RUN_END; pixel++) {
       float lanes[LANES];
       vstorev(load_input(from + pixel * pitch) + zero_point, 0, lanes);
       UNROLL for (int i = 0; i < LANES; i++) {
