@@ -64,8 +64,8 @@ final class ProductOperators {
     if (fixed && right.rank() == 2 && left.rank() >= 1) {
       return dense(use, left, right, null, null);
     }
-    Node a = left.rank() == 1 ? Nodes.reshape(left, left.shape().prepend(1)) : left;
-    Node b = right.rank() == 1 ? Nodes.along(right, 0, 2) : right;
+    Node a = left.rank() == 1 ? withAxis(left, 0) : left;
+    Node b = right.rank() == 1 ? withAxis(right, 1) : right;
     require(
         a.shape().extent(a.rank() - 1) == b.shape().extent(b.rank() - 2),
         "shapes %s and %s cannot be multiplied",

@@ -29,6 +29,8 @@ final class FusedWinograd implements Method {
   private final int block;
   private final int workers;
   private final Packing packing;
+  private final int patchPitch;
+  private final int productPitch;
   private final KernelSource program;
   private final Kernel kernel;
 
@@ -48,6 +50,8 @@ final class FusedWinograd implements Method {
             false,
             tile.n(),
             1);
+    patchPitch = tiling.pitchFor(packing.tapDepth());
+    productPitch = tiling.pitchFor(packing.columns());
     int pitches = packing.tapDepth() | packing.columns() | tile.n();
     Access access = Access.widest(context.target(), pitches, Storage.FP32, Storage.FP32);
     lanes = access.lanes();
@@ -81,7 +85,7 @@ final class FusedWinograd implements Method {
 
   @Override
   public long workspaceBytes(int rows) {
-    return tiling.bytesPerTile() * workersFor(rows) * block;
+    return 4L * (patchPitch + productPitch) * workersFor(rows) * block;
   }
 
   @Override
@@ -95,7 +99,7 @@ final class FusedWinograd implements Method {
             .ints(packing.sets().count() / tiling.points(), packing.panels())
             .ints(operation.rows() * tiling.tilesPerRow(), block)
             .region(operation.workspace())
-            .ints(tiling.pitchFor(packing.tapDepth()), tiling.pitchFor(packing.columns()))
+            .ints(patchPitch, productPitch)
             .then(epilogue.arguments(operation, 0, weights)));
   }
 
