@@ -37,6 +37,7 @@ final class FusedWinograd implements Method {
   FusedWinograd(Context context, WinogradTiling tiling, Tile.Cpu tile, Epilogue epilogue) {
     this.tiling = tiling;
     this.epilogue = epilogue;
+    // Sized for all sets, though one is in memory at a time: larger blocks were no faster.
     block = roundUp((int) Math.max(12, BLOCK_BYTES / tiling.bytesPerTile()), tile.m());
     workers = 4 * context.device().computeUnits();
     MatrixProduct.Weights weights = tiling.weights(tile);

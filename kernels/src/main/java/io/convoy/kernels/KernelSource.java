@@ -71,7 +71,7 @@ public record KernelSource(String file, Map<String, String> defines) {
         .with("DILATION_X", x.dilation());
   }
 
-  /** The whole program: the definitions, then the file with its includes in place. */
+  /** The whole program: the definitions, then the file with each include in place, once. */
   public String text() {
     StringBuilder text = new StringBuilder();
     defines.forEach((name, value) -> text.append("#define " + name + " " + value + "\n"));
@@ -95,11 +95,16 @@ public record KernelSource(String file, Map<String, String> defines) {
         .replaceFirst("\\.target sm_90\\b", ".target sm_90a");
   }
 
+  private static String once(String file) {
+    String guard = "INCLUDED_" + file.replaceAll("\\W", "_");
+    return "#ifndef " + guard + "\n#define " + guard + "\n" + expand(file) + "#endif";
+  }
+
   private static String expand(String file) {
     try (InputStream in = requireNonNull(KernelSource.class.getResourceAsStream(file), file)) {
       return INCLUDE
           .matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8))
-          .replaceAll(include -> Matcher.quoteReplacement(expand(include.group(1))));
+          .replaceAll(include -> Matcher.quoteReplacement(once(include.group(1))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

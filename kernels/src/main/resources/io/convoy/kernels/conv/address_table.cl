@@ -3,6 +3,7 @@
 // The table is separable, so it stays small for any image: [output y][ky] holds the index of an
 // input row's first pixel, [output x][kx] a column, and their sum is the pixel that the tap reads.
 // A negative sum means padding. Zeros follow, for inner loops that read padding through a pointer.
+#include "common/vectors.cl"
 
 // Below minus any pixel index, and safe to add twice.
 #define PADDING (-(1 << 30))

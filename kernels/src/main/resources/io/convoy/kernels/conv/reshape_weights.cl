@@ -2,6 +2,7 @@
 // `bias` is not null. In the source, a filter's taps are adjacent and strides place the rest.
 //
 // SPAN    the filters that a work-item takes of one row
+#include "common/vectors.cl"
 
 __kernel WORK_GROUP(USUAL_ITEMS) void reshape_to_columns(__global const float *restrict weights,
                                                          __global const float *restrict bias,
