@@ -7,6 +7,7 @@
 
 #define WEIGHT_BITS 22
 #define HALF (1 << (WEIGHT_BITS - 1))
+#define LEVEL(sum, type) clamp((sum) >> WEIGHT_BITS, (type)0, (type)255)
 
 enum { KEEP_ALPHA, TIMES_ALPHA, OVER_ALPHA };
 
@@ -57,7 +58,7 @@ INLINE void resize_pixel(__global uint *memory, __global const int *filters, con
     const int4 source = load_pixel(from, channels);
     sum += (alpha == TIMES_ALPHA ? times_alpha(source) : source) * filter[2 + i];
   }
-  int4 level = taps == 0 ? (int4)job->border : clamp(sum >> WEIGHT_BITS, (int4)0, (int4)255);
+  int4 level = taps == 0 ? (int4)job->border : LEVEL(sum, int4);
   level = alpha == OVER_ALPHA ? over_alpha(level) : level;
 
   __global uchar *to = AT(uchar, job->to) + (long)(y * job->width + x) * channels;
@@ -87,15 +88,51 @@ INLINE bool resize_run(__global uint *memory, __global const int *filters, const
     KEEP_ROLLED for (int i = 0; i < filter[1]; i++) {
       sum += convert_int16(vload16(0, from + i * step + at)) * filter[2 + i];
     }
-    UNALIGNED(uchar16, to + at) = convert_uchar16(clamp(sum >> WEIGHT_BITS, (int16)0, (int16)255));
+    UNALIGNED(uchar16, to + at) = convert_uchar16(LEVEL(sum, int16));
   }
   return true;
+}
+
+// Going across, a column's pixels share one filter, so four lines of colour go at a time. The
+// job's groups divide those bands among themselves.
+INLINE void resize_bands(__global uint *memory, __global const int *filters, const Pass *job,
+                         const int group) {
+  const long groups = (job->height * job->width + SPAN - 1) / SPAN;
+  const int columns = (job->height + 3) / 4 * job->width;
+  const int end = (group + 1L) * columns / groups;
+  for (int column = (long)group * columns / groups, run; column < end; column += run) {
+    const int first = column % job->width;
+    run = min(job->width - first, end - column);
+    __global const uchar *from[4];
+    __global uchar *to[4];
+    UNROLL for (int line = 0; line < 4; line++) {
+      const long y = min(column / job->width * 4 + line, job->height - 1);
+      from[line] = AT(uchar, job->from) + ((y + job->top) * job->source_width + job->left) * 3;
+      to[line] = AT(uchar, job->to) + y * job->width * 3;
+    }
+    for (long x = first; x < first + run; x++) {
+      __global const int *filter = filters + x * job->filter_words;
+      int16 sum = HALF;
+      KEEP_ROLLED for (long i = 0, at = 3L * filter[0]; i < filter[1]; i++, at += 3) {
+        const uint4 pixels = {UNALIGNED(uint, from[0] + at), UNALIGNED(uint, from[1] + at),
+                              UNALIGNED(uint, from[2] + at), UNALIGNED(uint, from[3] + at)};
+        const uint16 bytes = (uint16)(pixels, pixels >> 8, pixels >> 16, (uint4)0) & 255;
+        sum += as_int16(bytes) * filter[2 + i];
+      }
+      const int16 level = filter[1] == 0 ? job->border : LEVEL(sum, int16);
+      UNROLL for (int i = 0; i < 12; i++) { to[i % 4][3 * x + i / 4] = level[i]; }
+    }
+  }
 }
 #endif
 
 INLINE void resize_span(__global uint *memory, __global const int *filters, const Pass job,
                         const int group, const int channels) {
 #if ON_CPU
+  if (channels == 3 && !job.down) {
+    resize_bands(memory, filters, &job, group);
+    return;
+  }
   const int end = min(SPAN * (group + 1), job.height * job.width);
   for (int pixel = SPAN * group, run; pixel < end; pixel += run) {
     const int y = pixel / job.width, x = pixel % job.width;
