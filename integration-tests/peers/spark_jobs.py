@@ -1,8 +1,9 @@
 """Times one PySpark job over a Parquet table, with Convoy or with a peer, and checks its result.
 
-usage: spark_jobs.py predict|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER gpu|cpu
+usage: spark_jobs.py predict|large|conv2d|filter VARIANT PRECISION ROWS PHOTOS FOLDER gpu|cpu
 
   predict  JPEG bytes to ResNet-50's logits
+  large    the same, from photos enlarged to 12 megapixels
   conv2d   3x32x32 tensors through 16 filters of 3x3, and ReLU
   filter   JPEG bytes to pixels, blurred by a Gaussian of sigma 2
 
@@ -29,15 +30,37 @@ from pyspark.sql import DataFrame, SparkSession
 TASKS = len(os.sched_getaffinity(0))
 TOLERANCES = {"fp32": 1e-4, "fp16": 2e-2}
 
+# Each job's function, and its kind of input.
+JOBS = {
+    "predict": ("predict", "photos"),
+    "large": ("predict", "large"),
+    "conv2d": ("conv2d", "tensors"),
+    "filter": ("filter", "photos"),
+}
+
 # Peers decode and resize in ways of their own, which a network magnifies.
 PEER_TOLERANCE = 0.5
 
 
-def inputs(job: str, photos: Path) -> list[Any]:
-    if job == "conv2d":
+def enlarged(photo: Path) -> bytes:
+    """With a sensor's noise, so that the file is about as large as a phone's."""
+    from PIL import Image
+
+    pixels = np.array(Image.open(photo).convert("RGB").resize((4000, 3000)))
+    noisy = pixels + np.random.default_rng(2).normal(0, 3, (3000, 4000, 1))
+    file = io.BytesIO()
+    Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+def inputs(kind: str, photos: Path) -> list[Any]:
+    if kind == "tensors":
         size = int(np.prod(spark_peers.TENSOR))
         return list(np.random.default_rng(1).standard_normal((100, size), np.float32))
-    return [path.read_bytes() for path in sorted(photos.glob("*.jpg"))]
+    paths = sorted(photos.glob("*.jpg"))
+    if kind == "large":
+        return [enlarged(path) for path in paths[:8]]
+    return [path.read_bytes() for path in paths]
 
 
 def write_table(table: Path, values: list[Any], rows: int) -> None:
@@ -133,18 +156,19 @@ def check(job: str, variant: str, precision: str, result: Any, wanted: Any) -> N
 
 
 def main(
-    job: str, variant: str, precision: str, count: str, photos: str, location: str, device: str
+    name: str, variant: str, precision: str, count: str, photos: str, location: str, device: str
 ) -> None:
+    job, kind = JOBS[name]
     folder = Path(location).resolve()
     trained = device == "cpu"
     weights = "trained" if trained else "random"
     model = folder / f"{weights}.onnx"
-    table = folder / f"{'tensors' if job == 'conv2d' else 'photos'}-{count}-{TASKS}.parquet"
+    table = folder / f"{kind}-{count}-{TASKS}.parquet"
     if not table.exists():
-        write_table(table, inputs(job, Path(photos)), int(count))
-    answer = folder / f"{job}-{weights}-expected.npy"
+        write_table(table, inputs(kind, Path(photos)), int(count))
+    answer = folder / f"{name}-{weights}-expected.npy"
     if not answer.exists():
-        np.save(answer, expected(job, inputs(job, Path(photos))[0], model, trained))
+        np.save(answer, expected(job, inputs(kind, Path(photos))[0], model, trained))
 
     with tempfile.TemporaryDirectory() as cache, start(variant, device, cache) as spark:
 

@@ -31,6 +31,10 @@ final class Allowance {
       return total <= bytes || (total <= fairBytes && hasFree(total - bytes));
     }
 
+    long fairBytes() {
+      return fairBytes;
+    }
+
     /** A thread that already holds memory goes over the budget, since waiting could deadlock. */
     void growTo(long total) {
       if (total > bytes) {

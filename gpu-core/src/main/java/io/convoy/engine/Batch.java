@@ -9,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
@@ -22,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class Batch implements AutoCloseable {
   /** The most bytes in one row's inputs or results. */
   public static final int MAX_BYTES = 1_000_000_000;
-
-  private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
   /** One of a row's results, little-endian and row-major. An image has blue first. */
   public record Result(RowFormat format, ByteBuffer data) {
@@ -45,13 +42,14 @@ public final class Batch implements AutoCloseable {
   private final Dispatcher dispatcher;
   private final Flight.Setting setting;
   private final Stage.Reading reading;
-  private final long mostDecodingBytes;
+  private final Decoders decoders;
   private final Allowance.Share share;
   private final Runnable release;
   private final List<StagedRow> rows = new ArrayList<>();
   private final Map<Boolean, Reruns> rerunsByWidth = new HashMap<>();
   private Lanes.@Nullable Ticket<Timing> ticket;
   private Timing flown = Timing.NONE;
+  private long maxBytes = MAX_BYTES;
   private long hostNanos;
   private long hostBytes;
   private long deviceBytes;
@@ -66,11 +64,12 @@ public final class Batch implements AutoCloseable {
         new Flight.Setting(dispatcher.context(), model, new Staging(dispatcher.context()), widened);
     reading = model.pipeline().reading();
     share = dispatcher.allowance().newShare();
-    // A CPU gives each file one core. If a batch cannot hold a file for each, the host decodes.
-    mostDecodingBytes =
-        dispatcher.context().target().isCpu()
-            ? dispatcher.rowBytes() / device().computeUnits()
-            : Long.MAX_VALUE;
+    decoders = new Decoders(dispatcher.context().target().isCpu() ? device().computeUnits() : 1);
+  }
+
+  /** Sets the bytes of inputs and results at which the batch has no more room. */
+  public void limitTo(long maxBytes) {
+    this.maxBytes = maxBytes;
   }
 
   /**
@@ -85,23 +84,24 @@ public final class Batch implements AutoCloseable {
     try {
       List<Staged> parts = new ArrayList<>(row.size());
       for (RowPart part : row) {
-        parts.add(
-            Staged.preferringDevice(part, reading, setting.context().target(), mostDecodingBytes));
+        parts.add(Staged.preferringDevice(part, reading, setting.context().target()));
       }
-      return stage(parts);
+      Load load = Load.of(parts, setting.model());
+      return !load.decodes() || decoders.beatTheHost(capacityFor(load))
+          ? stage(load)
+          : stage(row.stream().map(part -> Staged.onHost(part, reading)).toList());
     } finally {
       hostNanos += System.nanoTime() - start;
     }
   }
 
-  /**
-   * Whether one more row like the last would keep within {@code maxBytes} and the engine's budgets.
-   */
-  public boolean hasRoom(long maxBytes) {
+  /** Whether one more row like the last would keep within the limit and the engine's budgets. */
+  public boolean hasRoom() {
     long total = hostBytes + lastHostBytes;
     return total <= maxBytes
         && share.canHold(total)
-        && deviceBytes + lastDeviceBytes <= dispatcher.rowBytes();
+        && deviceBytes + lastDeviceBytes
+            <= (decoders.wantMore() ? dispatcher.mostRowBytes() : dispatcher.rowBytes());
   }
 
   /** Whether the budget of pinned memory has room for such a row in another batch. */
@@ -179,6 +179,7 @@ public final class Batch implements AutoCloseable {
     hostNanos = 0;
     hostBytes = 0;
     deviceBytes = 0;
+    decoders.clear();
   }
 
   @Override
@@ -192,44 +193,39 @@ public final class Batch implements AutoCloseable {
   }
 
   int stage(List<Staged> parts) {
-    List<RowFormat> formats = new ArrayList<>(parts.size());
-    long in = 0;
-    long decoding = 0;
-    for (Staged part : parts) {
-      formats.add(part.format());
-      in += part.bytes();
-      decoding += part.decodingBytes();
-    }
-    Route route = setting.model().routeOf(formats);
-    long out = route.resultBytes();
-    requireHoldable(in, out, route);
-    lastHostBytes = in + out;
-    lastDeviceBytes = route.deviceBytes() + decoding;
+    return stage(Load.of(parts, setting.model()));
+  }
+
+  private int stage(Load load) {
+    lastHostBytes = load.hostBytes();
+    lastDeviceBytes = load.deviceBytes();
     if (rows.isEmpty() && !share.canHold(lastHostBytes)) {
       share.release(); // So that it may wait.
     }
     share.growTo(hostBytes + lastHostBytes);
 
     rows.add(
-        lastDeviceBytes > dispatcher.rowBytes() ? inStrips(parts, route) : pinned(parts, route));
+        goesWhole(load) ? pinned(load.parts(), load.route()) : inStrips(load.parts(), load.route()));
     hostBytes += lastHostBytes;
     deviceBytes += lastDeviceBytes;
+    if (load.decodes()) {
+      decoders.add(lastDeviceBytes);
+    }
     return rows.size() - 1;
   }
 
-  private static void requireHoldable(long in, long out, Route route) {
-    if (Math.max(in, out) > MAX_BYTES || out > HEAP_BYTES / 4) {
-      throw new IllegalArgumentException(
-          String.format(
-              Locale.ROOT,
-              "Cannot process a row of %d bytes with the result %s of %d bytes: each may hold up to %d bytes, and the result a quarter of the heap of %d."
-                  + " Use smaller images, a larger stride or fewer filters, or raise spark.executor.memory",
-              in,
-              route.results(),
-              out,
-              MAX_BYTES,
-              HEAP_BYTES));
-    }
+  /** How many such rows a batch can hold. */
+  private long capacityFor(Load load) {
+    return Math.min(
+        Math.max(1, Math.min(maxBytes, share.fairBytes()) / load.hostBytes()),
+        dispatcher.mostRowBytes() / load.deviceBytes());
+  }
+
+  /** A graph's own tensors grow with the row too, so it leaves less room. */
+  private boolean goesWhole(Load load) {
+    return load.deviceBytes() <= dispatcher.rowBytes()
+        || (load.deviceBytes() <= dispatcher.mostRowBytes()
+            && setting.model().legs().stream().noneMatch(Leg.Operators.class::isInstance));
   }
 
   private StagedRow pinned(List<Staged> parts, Route route) {

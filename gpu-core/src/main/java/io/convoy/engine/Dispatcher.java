@@ -18,6 +18,7 @@ final class Dispatcher {
   private final Lanes lanes;
   private final Allowance allowance;
   private final long rowBytes;
+  private final long mostRowBytes;
   private final long arenaBytes;
   private final Runnable relief;
   private volatile boolean broken;
@@ -29,6 +30,7 @@ final class Dispatcher {
     lanes = new Lanes(context);
     allowance = new Allowance(budget.pinnedBytes());
     rowBytes = budget.rowBytes(context.device());
+    mostRowBytes = budget.mostRowBytes(context.device());
     arenaBytes = budget.arenaBytes(context.device());
   }
 
@@ -43,6 +45,11 @@ final class Dispatcher {
   /** The device memory that a batch's rows should keep within. */
   long rowBytes() {
     return rowBytes;
+  }
+
+  /** What they may take where that is much faster. */
+  long mostRowBytes() {
+    return mostRowBytes;
   }
 
   boolean isBroken() {

@@ -37,6 +37,13 @@ public record MemoryBudget(long deviceBytes, long pinnedBytes) {
         Math.min(deviceBytes / 24, device.isGpu() ? 1 << 30 : 64 << 20));
   }
 
+  /** A CPU's batch may grow to this, so that every core has a large file to decode. */
+  long mostRowBytes(Device device) {
+    return device.isGpu()
+        ? rowBytes(device)
+        : Math.min(device.maxBufferBytes() / 2, Math.min(deviceBytes / 6, 2L << 30));
+  }
+
   /** For a graph's tensors. A CPU gains little from those that outgrow its cache. */
   long arenaBytes(Device device) {
     return Math.min(
@@ -46,7 +53,7 @@ public record MemoryBudget(long deviceBytes, long pinnedBytes) {
 
   /** For all lanes, with room for workspaces and for buffers that are larger than was asked. */
   long pooledBytes(Device device) {
-    return 3L * lanes(device) * (rowBytes(device) + arenaBytes(device)) / 2;
+    return 3L * lanes(device) * (mostRowBytes(device) + arenaBytes(device)) / 2;
   }
 
   long modelBytes(Device device) {

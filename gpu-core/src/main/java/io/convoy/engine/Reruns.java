@@ -30,7 +30,7 @@ final class Reruns implements AutoCloseable {
       rows.stream()
           .skip(1)
           .filter(row -> row.flags == first.flags)
-          .takeWhile(row -> batch.hasRoom(Batch.MAX_BYTES))
+          .takeWhile(row -> batch.hasRoom())
           .forEach(this::add);
       batch.start();
     }

@@ -41,16 +41,14 @@ record Staged(
     this(format, null, format.bytes(), writer, null);
   }
 
-  /** Leaves a baseline JPEG file as it is, if the device can decode it in {@code mostBytes}. */
-  static Staged preferringDevice(
-      RowPart part, Stage.Reading reading, Target target, long mostBytes) {
+  /** Leaves a baseline JPEG file as it is, for the device to decode. */
+  static Staged preferringDevice(RowPart part, Stage.Reading reading, Target target) {
     if (part instanceof RowPart.OfFile file && reading != Stage.Reading.BANDS) {
       BaselineJpeg jpeg =
           BaselineJpeg.parse(file.content(), file.decoder().maxPixels()).orElse(null);
       if (jpeg != null) {
         Orientation turn = jpeg.orientation();
-        Staged staged =
-            new Staged(
+        return new Staged(
                 new RowFormat.OfImage(
                     turn.uprightHeight(),
                     turn.uprightWidth(),
@@ -59,9 +57,6 @@ record Staged(
                 file.content().limit(),
                 to -> to.put(file.content().duplicate()),
                 () -> file.decoder().decode(file.bytes()));
-        if (staged.format.bytes() + staged.decodingBytes() <= mostBytes) {
-          return staged;
-        }
       }
     }
     return onHost(part, reading);

@@ -100,6 +100,27 @@ public class DeviceJpegTest {
   }
 
   @Test
+  void aCpusBatchGrowsToALargeFileForEveryCore() throws IOException {
+    Pixels image = Pictures.draw(new Random(5), 600, 800, PixelOrder.BGR, 0);
+    byte[] file = new Pictures.Jpeg(0.8f, 2, 2, 0, false).of(image);
+    Context context = new Context(Devices.device(), Context.defaultCacheFolder());
+    int cores = context.target().isCpu() ? context.device().computeUnits() : 1;
+    // A file takes about 2.3 MB, and a batch gets 0.75 MB for each core unless it must grow.
+    try (Engine engine =
+            new Engine(context, List.of(), new MemoryBudget(18_000_000L * cores, 1L << 32));
+        Batch batch = engine.newBatch("decode", () -> new Recolour(Recolour.Mode.BLUE_FIRST))) {
+      int rows;
+      do {
+        rows = lend(file, batch) + 1;
+      } while (batch.hasRoom());
+      batch.start();
+      assertThat(rows).isEqualTo(cores);
+      assertThat(batch.results(rows - 1)).containsExactly(resultOf(HOST.decode(file)));
+      assertThat(batch.timing().device()).as("the device decoded").isPositive();
+    }
+  }
+
+  @Test
   void damagedHeadersAreRefusedOrPassedOn() throws IOException {
     Random random = new Random(4);
     int accepted = 0;

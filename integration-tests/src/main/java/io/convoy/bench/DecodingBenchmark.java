@@ -88,13 +88,14 @@ record DecodingBenchmark(Device device) {
   private static int feed(Engine engine, List<byte[]> files, Tensor means, long start) {
     int done = 0;
     try (Batch batch = engine.newBatch("decoding", () -> GRAPH)) {
+      batch.limitTo(32 << 20);
       while (System.nanoTime() - start < 1e9 * SECONDS) {
         batch.clear();
         int rows = 0;
         do {
           batch.add(
               List.of(new RowPart.OfFile(files.get((done + rows++) % files.size()), DECODER)));
-        } while (batch.hasRoom(32 << 20));
+        } while (batch.hasRoom());
         batch.start();
         for (int row = 0; row < rows; row++, done++) {
           double actual = batch.results(row).get(0).data().getFloat(0);

@@ -21,6 +21,7 @@ record SparkBenchmark(Device device) {
   private static final List<Job> ON_CPU =
       List.of(
           new Job("predict", "fp32", 256, List.of("torch-cpu", "onnxruntime")),
+          new Job("large", "fp32", 64, List.of("onnxruntime")),
           new Job("conv2d", "fp32", 8192, List.of("torch-cpu")),
           new Job("filter", "fp32", 1024, List.of("opencv")));
 

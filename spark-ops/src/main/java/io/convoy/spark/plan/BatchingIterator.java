@@ -51,6 +51,7 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     Batch batch() {
       if (batch == null) {
         batch = job.program.newBatch();
+        batch.limitTo(job.settings.batchBytes());
       }
       return batch;
     }
@@ -158,7 +159,7 @@ final class BatchingIterator implements Iterator<InternalRow>, AutoCloseable {
     boolean staged = false;
     while (lane.waiting.size() < rowLimit
         && 4 * keptBytes < budget
-        && (!staged || lane.batch().hasRoom(budget))
+        && (!staged || lane.batch().hasRoom())
         && source.hasNext()) {
       Waiting row = admit(lane, source.next());
       lane.waiting.add(row);
