@@ -1,6 +1,5 @@
 package io.convoy.ops;
 
-import io.convoy.kernels.Operands;
 import io.convoy.kernels.Target;
 import io.convoy.kernels.Tile;
 import io.convoy.runtime.Arguments;
@@ -40,8 +39,7 @@ final class Indirect implements ProductMethod {
   /** Whether the problem is of the kind that {@code halo.cl} serves, and narrow enough. */
   static boolean fitsHalo(ConvProblem problem, Tile.TensorCore tile) {
     long halo = (long) problem.y().padBefore() * problem.width() + problem.x().padBefore();
-    return problem.arithmetic() == Arithmetic.FP16
-        && !problem.window().transposed()
+    return !problem.window().transposed()
         && !problem.isPointwise()
         && Stream.of(problem.y(), problem.x())
             .allMatch(axis ->
@@ -49,7 +47,8 @@ final class Indirect implements ProductMethod {
                     && axis.dilation() == 1
                     && axis.kernel() == 2 * axis.padBefore() + 1
                     && axis.input() == axis.output())
-        && Sets.of(problem.channels(), tile).inputs() % Operands.FP16.stepLength() == 0
+        && Sets.of(problem.channels(), tile).inputs() % problem.arithmetic().operands().stepLength()
+            == 0
         && tile.m() + 2 * halo <= tile.pixelCapacity();
   }
 

@@ -87,8 +87,10 @@ final class Programs implements AutoCloseable {
 
   private cl_program obtain(KernelSource source) {
     String text = source.text();
+    // Newer drivers would otherwise take a plain pointer for a generic one, and not a private one.
     String options =
-        "-w" + (device.canDivideExactly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+        "-w -cl-std=CL1.2"
+            + (device.canDivideExactly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     String key = String.join("\n", device.name(), device.driverVersion(), options, text);
     Optional<byte[]> cached = cache.read(key);
     if (cached.isPresent()) {

@@ -28,6 +28,7 @@ public final class Candidates {
           tensor:64x128x4x2 tensor:128x128x8x3 tensor:128x128x4x3 tensor:64x64x4x2
           tensor:64x64x4x3 tensor:128x64x4x3 tensor:128x32x4x3 tensor:64x32x4x3
           halo:128x128x4x3x2 halo:64x128x4x3x3 halo:128x64x4x3x3
+          halo:128x128x8x3x2 halo:128x64x8x3x2 halo:64x64x4x3x4 halo:128x32x4x3x4
           """);
   private static final List<Tile> CPU_PATCHES =
       tiles(

@@ -20,6 +20,7 @@ import io.convoy.tensor.TensorType;
 import io.convoy.testing.Devices;
 import io.convoy.testing.Numbers;
 import io.convoy.testing.Reference;
+import io.convoy.tuning.Candidates;
 import io.convoy.tuning.Chooser;
 import io.convoy.tuning.LayerSpec;
 import java.nio.ByteBuffer;
@@ -166,6 +167,32 @@ class ConvolutionTest {
             choice(conv, INPUT, Algorithm.INDIRECT));
     assertThat(Numbers.error(actual, LAYER.apply(input, 9, 7, weights, new double[20])))
         .isLessThan(1e-6);
+  }
+
+  /** A tile of a product spans rows, and the halo kernel holds their pixels side by side. */
+  @Test
+  void aRowIsUnaffectedByTheMagnitudeOfItsNeighbours() {
+    Reference layer = Reference.square(32, 72, 3, 1, 1);
+    TensorType type = TensorType.floats(32, 3, 5);
+    double[] weights = Numbers.gaussian(random, layer.weightCount());
+    double[] row = Numbers.gaussian(random, 32 * 3 * 5);
+    double[] scales = {0x1p80, 0x1p-80, Double.POSITIVE_INFINITY, 1, Double.NaN};
+    double[] input =
+        Arrays.stream(scales).flatMap(scale -> Arrays.stream(row).map(x -> x * scale)).toArray();
+    double[] expected = layer.apply(row, 3, 5, weights, new double[72]);
+    Conv2d conv =
+        Layers.conv2d(Numbers.tensor(weights, layer.weightsShape()), Options.of(layer.options()));
+    Target target = Devices.context().target();
+    for (Choice choice : Candidates.of(ConvProblem.of(conv, type.shape()), target)) {
+      double[] actual = Harness.run(target, conv, type, input, choice);
+      for (int i : List.of(0, 1, 3)) {
+        double[] unscaled =
+            Arrays.stream(actual, i * expected.length, (i + 1) * expected.length)
+                .map(y -> y / scales[i])
+                .toArray();
+        assertThat(Numbers.error(unscaled, expected)).as("row %d, %s", i, choice).isLessThan(1e-5);
+      }
+    }
   }
 
   @Test

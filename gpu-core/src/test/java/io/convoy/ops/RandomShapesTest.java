@@ -32,7 +32,8 @@ class RandomShapesTest {
   // Kernel, image, then channels. Lines run from shorter than a window to too long for a halo.
   private static final int[][] CENTRED = {
     {3, 3, 7, 7, 192}, {3, 3, 1, 1, 128}, {3, 3, 5, 61, 128}, {3, 3, 3, 150, 64},
-    {5, 5, 9, 2, 64}, {1, 7, 11, 13, 128}, {3, 1, 17, 8, 64}, {3, 3, 2, 500, 64}
+    {5, 5, 9, 2, 64}, {1, 7, 11, 13, 128}, {3, 1, 17, 8, 64}, {3, 3, 2, 500, 64},
+    {3, 3, 6, 11, 96}
   };
 
   @TestFactory

@@ -74,6 +74,7 @@ public record MatrixCore(
         tensor.halo()
             ? KernelSource.of("matrix/halo.cl", access)
                 .with("PIXEL_CAPACITY", tensor.pixelCapacity())
+                .with("MOST_REGISTERS", tensor.registers())
             : KernelSource.of("matrix/tensor_cores.cl", access)
                 .with("COPY_BYTES", narrowDepth > 0 && operands == Operands.FP16 ? 8 : 16);
     return source

@@ -149,7 +149,14 @@ public sealed interface Tile {
     /** The input pixels that {@code halo.cl} can hold beside its weights. */
     public int pixelCapacity() {
       // An SM has 228 KB. Each group loses 1 KB to the driver, and 1 KB covers its odds and ends.
-      return (228 / haloGroups.orElseThrow() - 2) * 1024 / ROW_BYTES - stages * n;
+      int bytes = (228 / haloGroups.orElseThrow() - 2) * 1024 - stages * n * ROW_BYTES;
+      // A pixel takes a row and its scale. Pixels come in eights.
+      return bytes / (ROW_BYTES + Float.BYTES) / 8 * 8;
+    }
+
+    /** A work-item's share of the SM's registers in {@code halo.cl}, which come in eights. */
+    int registers() {
+      return Math.min(255, 65536 / (haloGroups.orElseThrow() * warps * 32) / 8 * 8);
     }
 
     @Override

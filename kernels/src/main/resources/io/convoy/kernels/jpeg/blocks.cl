@@ -67,6 +67,6 @@ JOB_KERNEL(transform_blocks) {
   bool regular = read_block(AT(uint, job.stream), min((uint)start.x, PROGRESS->bits), start.y,
                             codes + (component == 0 ? 1 : 3), steps[component], own);
   regular &=
-      write_samples(own, AT(uchar, job.planes) + 64L * (first + y * width) + 8 * x, 8 * width);
+      write_samples(own, plane_of(&job, memory, component) + 64L * y * width + 8 * x, 8 * width);
   if (!regular) { GIVE_UP(); }
 }

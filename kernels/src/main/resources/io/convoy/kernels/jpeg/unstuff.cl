@@ -39,8 +39,6 @@ INLINE Piece read_piece(__global const uchar *file, const int scan_start, const 
   return piece;
 }
 
-INLINE int lowest_bit(const uint mask) { return 31 - clz(mask & -mask); }
-
 // Counts each section's bytes and restart markers, and finds the end of the scan.
 JOB_KERNEL(survey) {
   __local int totals[2];
@@ -52,7 +50,7 @@ JOB_KERNEL(survey) {
   const Piece piece = read_piece(AT(uchar, job.file), job.scan_start, job.file_bytes - 1, group);
   atomic_add(totals, popcount(piece.kept));
   if (piece.restarts) { atomic_add(totals + 1, popcount(piece.restarts)); }
-  if (piece.stops) { atomic_min(&PROGRESS->scan_end, piece.at + lowest_bit(piece.stops)); }
+  if (piece.stops) { atomic_min(&PROGRESS->scan_end, piece.at + (int)trailing_zeros(piece.stops)); }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_SHARE(i, 0, 2) { AT(int, job.counts)[2 * group + i] = totals[i]; }
 }
@@ -80,7 +78,7 @@ JOB_KERNEL(unstuff) {
   }
   int number = all.w + before.y;
   for (uint left = piece.restarts; left != 0; left &= left - 1, number++) {
-    const int i = lowest_bit(left);
+    const int i = trailing_zeros(left);
     if (number >= job.restarts || file[piece.at + i + 1] % 8 != number % 8) { GIVE_UP(); }
     if (number < job.restarts) {
       AT(uint, job.boundaries)

@@ -5,7 +5,7 @@
 //
 // COPY_BYTES    16, or 8 where a whole pixel is no larger
 
-#include "matrix/warp_tile.cl"
+#include "matrix/steps.cl"
 
 #define INPUT_STAGE_BYTES (TILE_M * STEP_BYTES)
 #define STAGE_BYTES (INPUT_STAGE_BYTES + WEIGHT_STAGE_BYTES)
@@ -52,21 +52,7 @@ INLINE void request_step(const Gather *g, Loader *loader, const uint stage, cons
   asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
-// The larger halves of a pair of bfloat16 among the four work-items that share two rows.
-INLINE uint largest_in_quad(uint pair) {
-  UNROLL for (int distance = 1; distance <= 2; distance++) {
-    asm volatile(
-        "{ .reg .b32 other; shfl.sync.bfly.b32 other, %0, %1, 31, -1; max.bf16x2 %0, %0, other; }"
-        : "+r"(pair)
-        : "r"(distance));
-  }
-  return pair;
-}
-
-// Reads a step of the warp's rows as four fragments, each matching two chunks of the weights.
-// Split operands give two fragments of high parts, then two of low parts, and `factors` undo their
-// scaling for each of a work-item's rows.
-INLINE void load_fragments(uint4 fragments[4][SLABS], float factors[SLABS][2], const uint stage) {
+INLINE void load_fragments(Fragments fragments, Factors factors, const uint stage) {
   const uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
   UNROLL for (int slab = 0; slab < SLABS; slab++) {
     const uint row = (warp * SLABS + slab) * 16 + lane % 16;
@@ -92,34 +78,11 @@ INLINE void load_fragments(uint4 fragments[4][SLABS], float factors[SLABS][2], c
       fragments[k + 2][slab] = parts.odd;
     }
 #elif OPERANDS == OPERANDS_TF32
-    UNROLL for (int k = 0; k < 4; k++) {
-      const float4 p = as_float4(raw[k]);
-      fragments[k][slab] =
-          (uint4)(round_to_tf32(p.x), round_to_tf32(p.y), round_to_tf32(p.z), round_to_tf32(p.w));
-    }
+    UNROLL for (int k = 0; k < 4; k++) { fragments[k][slab] = chunk_to_tf32(as_float4(raw[k])); }
 #else
     UNROLL for (int k = 0; k < 4; k++) { fragments[k][slab] = raw[k]; }
 #endif
   }
-}
-
-INLINE void multiply_step(Sums sums, const uint4 fragments[4][SLABS], const uint weights) {
-  const uint pair = 2 * MATRIX_BYTES;
-  begin_products(sums);
-#if OPERANDS == OPERANDS_SPLIT_FP16
-  // The small products come first, while the sums are too small for truncation to matter.
-  UNROLL for (int k = 0; k < 4; k++) {
-    add_products(sums, fragments[k], weights + (k ^ 2) * pair, PARTIAL_SUMS && k == 0);
-  }
-  UNROLL for (int k = 0; k < 2; k++) {
-    add_products(sums, fragments[k], weights + k * pair, false);
-  }
-#else
-  UNROLL for (int k = 0; k < 4; k++) {
-    add_products(sums, fragments[k], weights + k * pair, PARTIAL_SUMS && k == 0);
-  }
-#endif
-  commit_products();
 }
 
 __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
@@ -152,38 +115,24 @@ __kernel WORK_GROUP(ITEMS) void multiply(PRODUCT_PARAMETERS) {
   request_residual(&epilogue, &place);
 
   Sums sums;
-  total_t totals[SLABS][TILE_N / 2];
-  FOR_SUMS(slab, i) {
-    sums[slab][i] = 0.0f;
-    totals[slab][i] = 0;
-  }
+  Totals totals;
+  clear(totals, sums);
   Turn turn = FIRST_TURN;
   KEEP_ROLLED for (int step = 0; step < steps; step++) {
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     barrier(CLK_LOCAL_MEM_FENCE); // This step has arrived, and all warps are done with the last.
 
-    uint4 fragments[4][SLABS];
-    float factors[SLABS][2];
+    Fragments fragments;
+    Factors factors;
     const uint stage = stages + turn.current * STAGE_BYTES;
     load_fragments(fragments, factors, stage);
     await_weights(barriers + turn.current * 8, turn.parity);
     multiply_step(sums, fragments, stage + INPUT_STAGE_BYTES);
     request_step(&gather, &loader, stages + turn.free * STAGE_BYTES, barriers + turn.free * 8);
     await_products(sums);
-// Tensor cores truncate as they add, so long sums are kept in ordinary registers.
-#if OPERANDS == OPERANDS_SPLIT_FP16
-    FOR_SUMS(slab, i) { totals[slab][i] += factors[slab][i / 2 % 2] * sums[slab][i]; }
-#elif PARTIAL_SUMS
-    FOR_SUMS(slab, i) { totals[slab][i] += (total_t)sums[slab][i]; }
-#endif
+    add_to_totals(totals, sums, factors);
     next_turn(&turn);
   }
-#if OPERANDS == OPERANDS_SPLIT_FP16
-  const float weight_factor = scale_for(*(__global const uint *)weights).y;
-  FOR_SUMS(slab, i) { totals[slab][i] *= weight_factor; }
-#elif !PARTIAL_SUMS
-  FOR_SUMS(slab, i) { totals[slab][i] = sums[slab][i]; }
-#endif
-
+  complete_totals(totals, sums, weights);
   store_tile(&epilogue, totals, &place);
 }
