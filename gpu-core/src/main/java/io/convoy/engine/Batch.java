@@ -205,7 +205,9 @@ public final class Batch implements AutoCloseable {
     share.growTo(hostBytes + lastHostBytes);
 
     rows.add(
-        goesWhole(load) ? pinned(load.parts(), load.route()) : inStrips(load.parts(), load.route()));
+        goesWhole(load)
+            ? pinned(load.parts(), load.route())
+            : inStrips(load.parts(), load.route()));
     hostBytes += lastHostBytes;
     deviceBytes += lastDeviceBytes;
     if (load.decodes()) {

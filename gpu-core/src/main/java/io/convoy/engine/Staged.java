@@ -49,14 +49,12 @@ record Staged(
       if (jpeg != null) {
         Orientation turn = jpeg.orientation();
         return new Staged(
-                new RowFormat.OfImage(
-                    turn.uprightHeight(),
-                    turn.uprightWidth(),
-                    PixelOrder.blueFirst(jpeg.components())),
-                new Encoded(new JpegPass(jpeg, target), file.decoder()),
-                file.content().limit(),
-                to -> to.put(file.content().duplicate()),
-                () -> file.decoder().decode(file.bytes()));
+            new RowFormat.OfImage(
+                turn.uprightHeight(), turn.uprightWidth(), PixelOrder.blueFirst(jpeg.components())),
+            new Encoded(new JpegPass(jpeg, target), file.decoder()),
+            file.content().limit(),
+            to -> to.put(file.content().duplicate()),
+            () -> file.decoder().decode(file.bytes()));
       }
     }
     return onHost(part, reading);

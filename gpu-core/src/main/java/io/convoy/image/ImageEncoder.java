@@ -4,9 +4,6 @@ import static io.convoy.tensor.Checks.require;
 
 import io.convoy.options.Options;
 import java.io.Serializable;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
@@ -20,8 +17,6 @@ public record ImageEncoder(ImageFormat format, int quality) implements Serializa
 
   private static final List<ImageFormat> FORMATS = List.of(ImageFormat.PNG, ImageFormat.JPEG);
   private static final int COLOUR_SPACE_AT = 16;
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   public ImageEncoder {
     require(FORMATS.contains(format), "Invalid format %s: expected png or jpeg", format);
@@ -52,26 +47,5 @@ public record ImageEncoder(ImageFormat format, int quality) implements Serializa
     return format == ImageFormat.PNG
         ? PngWriter.write(image, kept)
         : JpegWriter.write(image, quality, kept);
-  }
-
-  /** Copies a row in a file's order: red first, and alpha only if {@code size} is 4. */
-  static void copyRow(Pixels image, int y, int size, byte[] row, int start) {
-    byte[] data = image.data();
-    int step = image.order().bytes();
-    int from = y * image.width() * step;
-    int end = start + image.width() * size;
-    if (image.order().offsetOf(0) == 0) {
-      System.arraycopy(data, from, row, start, end - start);
-      return;
-    }
-    // A whole int at a time, but for the last pixel. A byte too many is overwritten by the next.
-    int to = start;
-    for (; to + Integer.BYTES <= end; to += size, from += step) {
-      int bgra = (int) INTS.get(data, from);
-      INTS.set(row, to, Integer.rotateRight(Integer.reverseBytes(bgra), 8));
-    }
-    for (int channel = 0; to < end; channel++) {
-      row[to++] = data[from + 2 - channel];
-    }
   }
 }

@@ -14,14 +14,14 @@ import java.util.TreeMap;
 final class JpegSegments {
   static final String PROFILE_PREFIX = "ICC_PROFILE\0";
   static final int APP2_PROFILE = 0xE2;
+  static final byte[] START_AND_JFIF =
+      "\u00FF\u00D8\u00FF\u00E0\0\20JFIF\0\1\1\0\0\1\0\1\0\0".getBytes(StandardCharsets.ISO_8859_1);
 
   private static final int SCAN = 0xDA;
   private static final int APP0_JFIF = 0xE0;
   private static final int APP1_EXIF = 0xE1;
   private static final int APP14_ADOBE = 0xEE;
   private static final int NO_ADOBE = -1;
-  private static final byte[] START_AND_JFIF =
-      "\u00FF\u00D8\u00FF\u00E0\0\20JFIF\0\1\1\0\0\1\0\1\0\0".getBytes(StandardCharsets.ISO_8859_1);
 
   private final ByteBuffer file;
   private final ByteArrayOutputStream tables = new ByteArrayOutputStream(1024);

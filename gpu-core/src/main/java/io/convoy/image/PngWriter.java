@@ -23,6 +23,8 @@ final class PngWriter {
   private static final byte UP = 2;
   private static final byte AVERAGE = 3;
   private static final long TOP_BITS = 0x8080808080808080L;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int CHUNK_BYTES = 1 << 16;
@@ -117,7 +119,7 @@ final class PngWriter {
     long repeats = 0;
     long count = 0;
     for (int y = 1; y < image.height(); y += Math.max(8, image.height() / SAMPLED_ROWS)) {
-      ImageEncoder.copyRow(image, y - 1, size, above, size);
+      copyRow(image, y - 1, size, above, size);
       filter(UP, y);
       for (int i = 1 + size; i <= samples; i++, count++) {
         repeats += line[i] == line[i - size] ? 1 : 0;
@@ -129,7 +131,7 @@ final class PngWriter {
   /** Leaves the filter's number and the row's residuals in {@link #line}, eight at a time. */
   private void filter(byte filter, int y) {
     byte[] here = row;
-    ImageEncoder.copyRow(image, y, size, here, size);
+    copyRow(image, y, size, here, size);
     line[0] = filter;
     for (int i = 0; i < samples; i += Long.BYTES) {
       long value = (long) LONGS.get(here, size + i);
@@ -151,5 +153,26 @@ final class PngWriter {
     file.writeBytes(ByteBuffer.allocate(8).putInt(length).put(name).array());
     file.write(body, offset, length);
     file.writeBytes(ByteBuffer.allocate(4).putInt((int) sum.getValue()).array());
+  }
+
+  /** Copies a row in a file's order: red first, and alpha only if {@code size} is 4. */
+  private static void copyRow(Pixels image, int y, int size, byte[] row, int start) {
+    byte[] data = image.data();
+    int step = image.order().bytes();
+    int from = y * image.width() * step;
+    int end = start + image.width() * size;
+    if (image.order().offsetOf(0) == 0) {
+      System.arraycopy(data, from, row, start, end - start);
+      return;
+    }
+    // A whole int at a time, but for the last pixel. A byte too many is overwritten by the next.
+    int to = start;
+    for (; to + Integer.BYTES <= end; to += size, from += step) {
+      int bgra = (int) INTS.get(data, from);
+      INTS.set(row, to, Integer.rotateRight(Integer.reverseBytes(bgra), 8));
+    }
+    for (int channel = 0; to < end; channel++) {
+      row[to++] = data[from + 2 - channel];
+    }
   }
 }

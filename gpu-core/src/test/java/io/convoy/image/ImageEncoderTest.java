@@ -3,6 +3,7 @@ package io.convoy.image;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.convoy.testing.Pictures;
 import java.awt.color.ColorSpace;
 import java.awt.color.ICC_Profile;
 import java.io.ByteArrayInputStream;
@@ -61,6 +62,32 @@ class ImageEncoderTest {
         .hasSizeLessThan(jpeg.encode(image).length);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"GREY", "BGR"})
+  void aJpegIsAsFaithfulAndAsSmallAsLibjpegs(PixelOrder order) throws IOException {
+    for (int[] size : new int[][] {{1, 40}, {40, 1}, {16, 16}, {97, 131}, {200, 255}}) {
+      for (int quality : new int[] {1, 30, 75, 95, 100}) {
+        Pixels image = Pictures.draw(random, size[0], size[1], order, 25);
+        byte[] ours = new ImageEncoder(ImageFormat.JPEG, quality).encode(image);
+        byte[] theirs = new Pictures.Jpeg(quality / 100f, 2, 2, 0, false).of(image);
+        assertThat(error(ours, image)).isLessThan(1.05 * error(theirs, image) + 0.5);
+        assertThat(ours).hasSizeLessThan(theirs.length * 103 / 100 + 400);
+      }
+    }
+  }
+
+  @Test
+  void theLargestCoefficientsSurvive() throws IOException {
+    byte[] data = new byte[64 * 64];
+    for (int i = 0; i < data.length; i++) {
+      int period = 1 + i / 64 / 8;
+      data[i] = (byte) (i % 64 / period % 2 == 0 ? 0 : 255);
+    }
+    Pixels stripes = new Pixels(64, 64, PixelOrder.GREY, data);
+    assertThat(error(new ImageEncoder(ImageFormat.JPEG, 100).encode(stripes), stripes))
+        .isLessThan(0.5);
+  }
+
   @Test
   void transparencyIsNeverDroppedForJpeg() {
     assertThatThrownBy(() -> jpeg.encode(new Pixels(1, 1, PixelOrder.BGRA, new byte[4])))
@@ -79,6 +106,18 @@ class ImageEncoderTest {
       byte[] grey = encoder.encode(new Pixels(1, 1, PixelOrder.GREY, new byte[1]), profile);
       assertThat(ImageDecoder.profile(grey)).isEmpty();
     }
+  }
+
+  /** Root mean square. */
+  private static double error(byte[] file, Pixels image) throws IOException {
+    int[] read = read(file);
+    int[] expected = redFirst(image);
+    assertThat(read).hasSameSizeAs(expected);
+    return Math.sqrt(
+        IntStream.range(0, read.length)
+            .mapToDouble(i -> Math.pow(read[i] - expected[i], 2))
+            .average()
+            .orElseThrow());
   }
 
   private static int[] read(byte[] file) throws IOException {

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Random;
 import javax.imageio.IIOImage;
+import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.ImageWriteParam;
 import javax.imageio.ImageWriter;
@@ -70,7 +71,7 @@ class ProgressiveJpegTest {
       data[i] = (byte) (i / 50 + random.nextInt(noise));
     }
     BufferedImage image = Rasters.imageOf(data, height, width);
-    ImageWriter writer = JdkCodecs.JPEG_WRITER.createWriterInstance();
+    ImageWriter writer = ImageIO.getImageWritersByFormatName("jpeg").next();
     ImageWriteParam param = writer.getDefaultWriteParam();
     param.setProgressiveMode(ImageWriteParam.MODE_DEFAULT);
     param.setCompressionMode(ImageWriteParam.MODE_EXPLICIT);
