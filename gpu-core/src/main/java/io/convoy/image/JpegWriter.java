@@ -5,27 +5,32 @@ import static io.convoy.kernels.Ints.roundUp;
 import static io.convoy.tensor.Checks.requireInput;
 
 import io.convoy.image.sequential.BlockTransform;
+import io.convoy.image.sequential.HuffmanCodes;
 import io.convoy.image.sequential.ScanWriter;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
 import javax.imageio.plugins.jpeg.JPEGQTable;
 
 /**
- * Writes baseline JPEG files with the standard tables, and 4:2:0 for colour, as Pillow and OpenCV
- * do. The writer that Temurin bundles takes several times as long.
+ * Writes baseline JPEG files with the standard tables, and 4:2:0 for colour. It rounds and pads as
+ * libjpeg does, so they decode to the same pixels as Pillow's and OpenCV's. The libjpeg that Temurin bundles takes several times as long.
  */
 final class JpegWriter {
   private static final int LONGEST_SIDE = 65_500;
   private static final int PROFILE_PART_BYTES = 65_519;
-  private static final List<JPEGHuffmanTable> CODES =
+  private static final int MOST_HEADER_BYTES = 200;
+  // 128 and just under a half, with 16 bits of fraction.
+  private static final int CHROMA_OFFSET = (128 << 16) + 32_767;
+  private static final List<HuffmanCodes> CODES =
       List.of(
-          JPEGHuffmanTable.StdDCLuminance,
-          JPEGHuffmanTable.StdACLuminance,
-          JPEGHuffmanTable.StdDCChrominance,
-          JPEGHuffmanTable.StdACChrominance);
+          new HuffmanCodes(JPEGHuffmanTable.StdDCLuminance),
+          new HuffmanCodes(JPEGHuffmanTable.StdACLuminance),
+          new HuffmanCodes(JPEGHuffmanTable.StdDCChrominance),
+          new HuffmanCodes(JPEGHuffmanTable.StdACChrominance));
 
   private final Pixels image;
   private final int components;
@@ -34,9 +39,9 @@ final class JpegWriter {
   private final BlockTransform luma;
   private final BlockTransform chroma;
   // One line of units at a time.
-  private final float[] lumaPlane;
-  private final float[] bluePlane;
-  private final float[] redPlane;
+  private final int[] lumaPlane;
+  private final int[] bluePlane;
+  private final int[] redPlane;
 
   private JpegWriter(Pixels image, int quality) {
     this.image = image;
@@ -45,9 +50,9 @@ final class JpegWriter {
     pitch = roundUp(image.width(), unit);
     luma = new BlockTransform(JPEGQTable.K1Luminance, quality);
     chroma = new BlockTransform(JPEGQTable.K2Chrominance, quality);
-    lumaPlane = new float[unit * pitch];
-    bluePlane = new float[lumaPlane.length / 4];
-    redPlane = new float[lumaPlane.length / 4];
+    lumaPlane = new int[unit * pitch];
+    bluePlane = new int[lumaPlane.length / 4];
+    redPlane = new int[lumaPlane.length / 4];
   }
 
   static byte[] write(Pixels image, int quality, byte[] profile) {
@@ -64,7 +69,7 @@ final class JpegWriter {
   }
 
   private byte[] file(byte[] profile) {
-    ScanWriter scan = new ScanWriter(CODES, image.data().length / 6);
+    ScanWriter scan = new ScanWriter(CODES.subList(0, 2 * transforms().size()), image.data().length / 6);
     for (int top = 0; top < image.height(); top += unit) {
       if (components == 1) {
         writeGreyUnits(top, scan);
@@ -89,7 +94,14 @@ final class JpegWriter {
 
   private void writeColourUnits(int top, ScanWriter scan) {
     for (int y = 0; y < unit; y += 2) {
-      convertTwoLines(lineAt(top + y), lineAt(top + y + 1), y);
+      if (top + y < image.height()) {
+        convertTwoLines(lineAt(top + y), lineAt(top + y + 1), y);
+      } else {
+        repeatLine(lumaPlane, y, pitch);
+        repeatLine(lumaPlane, y + 1, pitch);
+        repeatLine(bluePlane, y / 2, pitch / 2);
+        repeatLine(redPlane, y / 2, pitch / 2);
+      }
     }
     for (int x = 0; x < pitch; x += unit) {
       for (int block = 0; block < 4; block++) {
@@ -98,6 +110,10 @@ final class JpegWriter {
       chroma.write(bluePlane, x / 2, pitch / 2, scan, 1);
       chroma.write(redPlane, x / 2, pitch / 2, scan, 2);
     }
+  }
+
+  private static void repeatLine(int[] plane, int y, int width) {
+    System.arraycopy(plane, (y - 1) * width, plane, y * width, width);
   }
 
   /** Pixels beyond the edge repeat the last one. */
@@ -113,20 +129,28 @@ final class JpegWriter {
               + convert(upper + right, to + 1)
               + convert(lower + left, to + pitch)
               + convert(lower + right, to + pitch + 1);
-      bluePlane[(y * pitch + 2 * x) / 4] = (int) sums * (0.25f / 65536 / 1.772f);
-      redPlane[(y * pitch + 2 * x) / 4] = (int) (sums >> 32) * (0.25f / 65536 / 1.402f);
+      int bias = 1 + (x >> 1 & 1); // Halves round down and up in turn.
+      bluePlane[(y * pitch + 2 * x) / 4] = (((int) sums + bias) >> 2) - 128;
+      redPlane[(y * pitch + 2 * x) / 4] = (((int) (sums >> 32) + bias) >> 2) - 128;
     }
   }
 
-  /**
-   * Stores a pixel's luma. Returns red and blue less luma, as two numbers with 16 bits of fraction.
-   */
+  /** Stores a pixel's luma. Returns its Cr in the upper half and its Cb in the lower. */
   private long convert(int from, int to) {
     int red = sample(from + image.order().offsetOf(0));
+    int green = sample(from + 1);
     int blue = sample(from + image.order().offsetOf(2));
-    int level = 19_595 * red + 38_470 * sample(from + 1) + 7471 * blue;
-    lumaPlane[to] = (level - (128 << 16)) * 0x1p-16f;
-    return ((long) ((red << 16) - level) << 32) + ((blue << 16) - level);
+    lumaPlane[to] = ((19_595 * red + 38_470 * green + 7471 * blue + 32_768) >> 16) - 128;
+    long chromas =
+        red * pair(32_768, -11_059)
+            + green * pair(-27_439, -21_709)
+            + blue * pair(-5329, 32_768)
+            + pair(CHROMA_OFFSET, CHROMA_OFFSET);
+    return chromas >> 16 & pair(0xFF, 0xFF);
+  }
+
+  private static long pair(long upper, long lower) {
+    return (upper << 32) + lower;
   }
 
   private int lineAt(int y) {
@@ -141,12 +165,7 @@ final class JpegWriter {
     byte[] prefix = JpegSegments.PROFILE_PREFIX.getBytes(StandardCharsets.US_ASCII);
     int parts = ceilDiv(profile.length, PROFILE_PART_BYTES);
     ByteBuffer out =
-        ByteBuffer.allocate(
-            JpegSegments.START_AND_JFIF.length
-                + profile.length
-                + parts * (6 + prefix.length)
-                + 144
-                + 3 * components);
+        ByteBuffer.allocate(MOST_HEADER_BYTES + profile.length + parts * (6 + prefix.length));
     out.put(JpegSegments.START_AND_JFIF);
     for (int part = 0; part < parts; part++) {
       int start = part * PROFILE_PART_BYTES;
@@ -158,8 +177,11 @@ final class JpegWriter {
           .put((byte) parts)
           .put(profile, start, length);
     }
-    out.putShort((short) 0xFFDB).putShort((short) 132);
-    out.put((byte) 0).put(luma.divisors()).put((byte) 1).put(chroma.divisors());
+    for (int table = 0; table < transforms().size(); table++) {
+      byte[] divisors = transforms().get(table).divisors();
+      out.putShort((short) 0xFFDB).putShort((short) (3 + divisors.length));
+      out.put((byte) table).put(divisors);
+    }
     out.putShort((short) 0xFFC0).putShort((short) (8 + 3 * components)).put((byte) 8);
     out.putShort((short) image.height()).putShort((short) image.width()).put((byte) components);
     // Each component's number, blocks in a unit, and table.
@@ -167,7 +189,11 @@ final class JpegWriter {
         components == 1
             ? new byte[] {1, 0x11, 0}
             : new byte[] {1, 0x22, 0, 2, 0x11, 1, 3, 0x11, 1});
-    return out.array();
+    return Arrays.copyOf(out.array(), out.position());
+  }
+
+  private List<BlockTransform> transforms() {
+    return components == 1 ? List.of(luma) : List.of(luma, chroma);
   }
 
   private static boolean isOpaque(byte[] bgra) {

@@ -64,14 +64,12 @@ class ImageEncoderTest {
 
   @ParameterizedTest
   @EnumSource(names = {"GREY", "BGR"})
-  void aJpegIsAsFaithfulAndAsSmallAsLibjpegs(PixelOrder order) throws IOException {
-    for (int[] size : new int[][] {{1, 40}, {40, 1}, {16, 16}, {97, 131}, {200, 255}}) {
-      for (int quality : new int[] {1, 30, 75, 95, 100}) {
-        Pixels image = Pictures.draw(random, size[0], size[1], order, 25);
-        byte[] ours = new ImageEncoder(ImageFormat.JPEG, quality).encode(image);
-        byte[] theirs = new Pictures.Jpeg(quality / 100f, 2, 2, 0, false).of(image);
-        assertThat(error(ours, image)).isLessThan(1.05 * error(theirs, image) + 0.5);
-        assertThat(ours).hasSizeLessThan(theirs.length * 103 / 100 + 400);
+  void aJpegHasThePixelsOfLibjpegs(PixelOrder order) throws IOException {
+    for (int side = 1; side <= 34; side++) {
+      Pixels image = Pictures.draw(random, side, 1 + random.nextInt(200), order, 25);
+      // The JDK scales its tables in floating point, which is exact for these.
+      for (int quality : new int[] {25, 50, 75, 100}) {
+        assertSameAsLibjpeg(image, quality);
       }
     }
   }
@@ -83,9 +81,7 @@ class ImageEncoderTest {
       int period = 1 + i / 64 / 8;
       data[i] = (byte) (i % 64 / period % 2 == 0 ? 0 : 255);
     }
-    Pixels stripes = new Pixels(64, 64, PixelOrder.GREY, data);
-    assertThat(error(new ImageEncoder(ImageFormat.JPEG, 100).encode(stripes), stripes))
-        .isLessThan(0.5);
+    assertSameAsLibjpeg(new Pixels(64, 64, PixelOrder.GREY, data), 100);
   }
 
   @Test
@@ -108,16 +104,10 @@ class ImageEncoderTest {
     }
   }
 
-  /** Root mean square. */
-  private static double error(byte[] file, Pixels image) throws IOException {
-    int[] read = read(file);
-    int[] expected = redFirst(image);
-    assertThat(read).hasSameSizeAs(expected);
-    return Math.sqrt(
-        IntStream.range(0, read.length)
-            .mapToDouble(i -> Math.pow(read[i] - expected[i], 2))
-            .average()
-            .orElseThrow());
+  private static void assertSameAsLibjpeg(Pixels image, int quality) throws IOException {
+    assertThat(read(new ImageEncoder(ImageFormat.JPEG, quality).encode(image)))
+        .as("%d x %d at %d", image.width(), image.height(), quality)
+        .isEqualTo(read(new Pictures.Jpeg(quality / 100f, 2, 2, 0, false).of(image)));
   }
 
   private static int[] read(byte[] file) throws IOException {

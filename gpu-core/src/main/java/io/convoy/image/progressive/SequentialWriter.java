@@ -2,6 +2,7 @@ package io.convoy.image.progressive;
 
 import static io.convoy.image.progressive.UnusualFileException.expect;
 
+import io.convoy.image.sequential.HuffmanCodes;
 import io.convoy.image.sequential.ScanWriter;
 import java.util.List;
 import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
@@ -10,7 +11,7 @@ import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
  * Writes a frame's coefficients as one scan. It is decoded at once, so each symbol is its own code.
  */
 final class SequentialWriter {
-  private static final List<JPEGHuffmanTable> TABLES = List.of(bytesUpTo(16), bytesUpTo(255));
+  private static final List<HuffmanCodes> TABLES = List.of(bytesUpTo(16), bytesUpTo(255));
 
   private SequentialWriter() {}
 
@@ -28,11 +29,12 @@ final class SequentialWriter {
     return scan.finish(header, components.stream().mapToInt(component -> component.id).toArray());
   }
 
-  private static JPEGHuffmanTable bytesUpTo(int count) {
+  private static HuffmanCodes bytesUpTo(int count) {
     short[] symbols = new short[count];
     for (short symbol = 0; symbol < count; symbol++) {
       symbols[symbol] = symbol;
     }
-    return new JPEGHuffmanTable(new short[] {0, 0, 0, 0, 0, 0, 0, (short) count}, symbols);
+    short[] counts = {0, 0, 0, 0, 0, 0, 0, (short) count};
+    return new HuffmanCodes(new JPEGHuffmanTable(counts, symbols));
   }
 }

@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
 
 /** Huffman-codes blocks of coefficients as one scan, as in annex F of ITU-T T.81. */
 public final class ScanWriter {
@@ -17,7 +16,7 @@ public final class ScanWriter {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-  private final List<JPEGHuffmanTable> tables;
+  private final List<HuffmanCodes> tables;
   private final int[][] codes;
   private final int[] previousDc = new int[4];
   private byte[] stream;
@@ -27,9 +26,9 @@ public final class ScanWriter {
   private int magnitudes;
 
   /** {@code tables} are DC and AC, and then another pair if later components have their own. */
-  public ScanWriter(List<JPEGHuffmanTable> tables, int expectedBytes) {
+  public ScanWriter(List<HuffmanCodes> tables, int expectedBytes) {
     this.tables = tables;
-    codes = tables.stream().map(ScanWriter::codesOf).toArray(int[][]::new);
+    codes = tables.stream().map(table -> table.bySymbol).toArray(int[][]::new);
     stream = new byte[expectedBytes + MOST_BLOCK_BYTES];
   }
 
@@ -87,14 +86,7 @@ public final class ScanWriter {
   private ByteBuffer segments(int[] componentIds) {
     ByteBuffer out = ByteBuffer.allocate(MOST_SEGMENT_BYTES);
     for (int i = 0; i < tables.size(); i++) {
-      short[] symbols = tables.get(i).getValues();
-      out.putShort((short) 0xFFC4).putShort((short) (19 + symbols.length));
-      out.put((byte) ((i % 2) << 4 | i / 2));
-      for (short[] part : List.of(Arrays.copyOf(tables.get(i).getLengths(), 16), symbols)) {
-        for (short value : part) {
-          out.put((byte) value);
-        }
-      }
+      tables.get(i).putSegment(out, (i % 2) << 4 | i / 2);
     }
     out.putShort((short) 0xFFDA).putShort((short) (6 + 2 * componentIds.length));
     out.put((byte) componentIds.length);
@@ -128,18 +120,5 @@ public final class ScanWriter {
 
   private static int sizeOf(int magnitude) {
     return Integer.SIZE - Integer.numberOfLeadingZeros(magnitude);
-  }
-
-  /** For each symbol, its code above a byte that holds the code's length. */
-  private static int[] codesOf(JPEGHuffmanTable table) {
-    short[] counts = table.getLengths();
-    short[] symbols = table.getValues();
-    int[] codes = new int[256];
-    for (int size = 1, code = 0, next = 0; size <= counts.length; size++, code *= 2) {
-      for (int i = 0; i < counts[size - 1]; i++) {
-        codes[symbols[next++]] = code++ << 8 | size;
-      }
-    }
-    return codes;
   }
 }
