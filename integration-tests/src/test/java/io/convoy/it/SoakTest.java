@@ -2,6 +2,7 @@ package io.convoy.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.convoy.runtime.Context;
 import io.convoy.spark.ConvOptions;
 import io.convoy.spark.Convoy;
 import io.convoy.spark.Weights;
@@ -16,6 +17,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -41,12 +44,14 @@ class SoakTest {
 
   @Test
   void memoryStaysFlat(@TempDir Path folder) throws Exception {
-    // Spark's own history of queries would grow for the first thousand of them.
+    // Spark's own history of queries, and its pools of threads, would grow for the first thousand.
     List<String> settings =
         List.of(
             "spark.sql.ui.retainedExecutions=10",
             "spark.ui.retainedJobs=10",
             "spark.ui.retainedStages=10",
+            "spark.sql.resultQueryStage.maxThreadThreshold=8",
+            "spark.sql.shuffleExchange.maxThreadThreshold=8",
             "spark.log.level=OFF");
     // With the whole heap resident, the rest of the process's memory is native.
     Map<String, String> fixedHeap = Map.of("JAVA_TOOL_OPTIONS", "-Xms1g -XX:+AlwaysPreTouch");
@@ -65,9 +70,9 @@ class SoakTest {
     long[] middle = rounds.get(ROUNDS - 6);
     long[] last = rounds.get(ROUNDS - 1);
     // The million rows between them hold 1,000 MB.
-    assertThat(last[2] - middle[2]).as("heap").isLessThan(15);
-    assertThat(last[3] - middle[3]).as("native").isLessThan(60);
-    assertThat(last[4] - middle[4]).as("device").isLessThan(15);
+    assertThat(last[2] - middle[2]).as("heap").isLessThan(8);
+    assertThat(last[3] - middle[3]).as("native").isLessThan(45);
+    assertThat(rounds).as("device").allMatch(round -> round[4] == 0);
     assertThat(last[5] - middle[5]).as("threads").isLessThan(20);
   }
 
@@ -85,18 +90,26 @@ class SoakTest {
           right += rightRows(spark, model, ROWS).count();
           doomed.join();
         }
+        awaitCancelledTasks(spark);
+        // The pools gain a buffer whenever a batch of a new size comes, up to their budget. What is
+        // held once they are empty has leaked.
+        Context context = ExecutorEngine.get().context();
+        long pooled = context.allocatedBytes();
+        context.emptyPools();
         System.gc();
+        returnFreedNativeMemory();
         var heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
         System.out.printf(
-            "round %d: right rows %d, MB of heap %d, native %d, device %d, threads %d%n",
+            "round %d: right rows %d, MB of heap %d, native %d, device %d, threads %d, MB that were pooled %d%n",
             round,
             right,
             heap.getUsed() >> 20,
             (residentBytes() - heap.getCommitted()) >> 20,
-            ExecutorEngine.get().context().allocatedBytes() >> 20,
+            context.allocatedBytes() >> 20,
             Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !thread.getName().matches(SPARKS_POOLS))
-                .count());
+                .count(),
+            pooled >> 20);
       }
       spark.stop();
     }
@@ -125,6 +138,23 @@ class SoakTest {
             job.cancel(interrupt);
           },
           work -> new Thread(work).start());
+    }
+
+    private static void awaitCancelledTasks(SparkSession spark) {
+      while (Arrays.stream(spark.sparkContext().statusTracker().getExecutorInfos())
+          .anyMatch(executor -> executor.numRunningTasks() > 0)) {
+        LockSupport.parkNanos(10_000_000);
+      }
+    }
+
+    /** The C library keeps what the JIT compiler has freed, which would count as growth. */
+    private static void returnFreedNativeMemory() throws JMException {
+      ManagementFactory.getPlatformMBeanServer()
+          .invoke(
+              new ObjectName("com.sun.management:type=DiagnosticCommand"),
+              "systemTrimNativeHeap",
+              null,
+              null);
     }
 
     private static long residentBytes() throws IOException {
