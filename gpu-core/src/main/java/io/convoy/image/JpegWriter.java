@@ -17,7 +17,8 @@ import javax.imageio.plugins.jpeg.JPEGQTable;
 
 /**
  * Writes baseline JPEG files with the standard tables, and 4:2:0 for colour. It rounds and pads as
- * libjpeg does, so they decode to the same pixels as Pillow's and OpenCV's. The libjpeg that Temurin bundles takes several times as long.
+ * libjpeg does, so they decode to the same pixels as Pillow's and OpenCV's. The libjpeg that
+ * Temurin bundles takes several times as long.
  */
 final class JpegWriter {
   private static final int LONGEST_SIDE = 65_500;
@@ -69,7 +70,8 @@ final class JpegWriter {
   }
 
   private byte[] file(byte[] profile) {
-    ScanWriter scan = new ScanWriter(CODES.subList(0, 2 * transforms().size()), image.data().length / 6);
+    ScanWriter scan =
+        new ScanWriter(CODES.subList(0, 2 * transforms().size()), image.data().length / 6);
     for (int top = 0; top < image.height(); top += unit) {
       if (components == 1) {
         writeGreyUnits(top, scan);

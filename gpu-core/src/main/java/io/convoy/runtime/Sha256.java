@@ -8,13 +8,18 @@ import java.util.HexFormat;
 public final class Sha256 {
   private Sha256() {}
 
-  public static String hex(byte[] content) {
-    return HexFormat.of().formatHex(of(content));
+  /** Of the parts, one after another. */
+  public static String hex(byte[]... parts) {
+    return HexFormat.of().formatHex(of(parts));
   }
 
-  static byte[] of(byte[] content) {
+  static byte[] of(byte[]... parts) {
     try {
-      return MessageDigest.getInstance("SHA-256").digest(content);
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      for (byte[] part : parts) {
+        digest.update(part);
+      }
+      return digest.digest();
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM must offer SHA-256", e);
     }

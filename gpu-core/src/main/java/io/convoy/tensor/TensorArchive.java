@@ -11,55 +11,100 @@ import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * Java serialisation with the elements of all tensors kept apart: they are copied once on the way
- * in, and not at all on the way out. For broadcasts between copies of one jar, not for storage.
+ * Java serialisation with the elements of all tensors kept apart. An array that they nearly fill,
+ * as they do a model's file, is not copied at all. For broadcasts between copies of one jar, not
+ * for storage.
  */
 public final class TensorArchive {
   private static final int MOST_BYTES = Integer.MAX_VALUE - 8;
+  private static final int LEAST_SHARED_BYTES = 1 << 20;
 
-  /** Where a tensor's elements lie, counted from the end of the serialised objects. */
-  private record Place(ElementType type, Shape shape, int offset, int length)
-      implements Serializable {}
+  // The parts of an archive. Shared arrays follow them.
+  private static final int OBJECTS = 0;
+  private static final int PLACES = 1;
+  private static final int COPIES = 2;
+
+  /** A part's number, an offset and a length. */
+  private static final int PLACE_BYTES = 12;
+
+  private record Stub(ElementType type, Shape shape, int number) implements Serializable {}
 
   private TensorArchive() {}
 
-  /** The length of the objects' stream, that stream, then the elements. */
-  public static byte[] write(Serializable root) {
+  /** The result may share the tensors' bytes. */
+  public static byte[][] write(Serializable root) {
     ByteArrayOutputStream objects = new ByteArrayOutputStream();
-    List<Tensor> tensors = new ArrayList<>();
-    try (ObjectOutputStream out = new Writer(objects, tensors)) {
+    List<ByteBuffer> elements = new ArrayList<>();
+    try (ObjectOutputStream out = new Writer(objects, elements)) {
       out.writeObject(root);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    long size = 4L + objects.size() + tensors.stream().mapToLong(t -> t.bytes().limit()).sum();
+    List<byte[]> shared = worthSharing(elements);
+    long copied =
+        elements.stream()
+            .filter(one -> indexIn(shared, one) < 0)
+            .mapToLong(ByteBuffer::limit)
+            .sum();
+    long size = objects.size() + copied + shared.stream().mapToLong(array -> array.length).sum();
     require(
         size <= MOST_BYTES,
         "Cannot send the model to the executors: it takes %s bytes, and the limit is 2 GB",
         size);
-    byte[] archive = new byte[(int) size];
-    ByteBuffer to = ByteBuffer.wrap(archive).putInt(objects.size()).put(objects.toByteArray());
-    tensors.forEach(tensor -> to.put(tensor.bytes()));
-    return archive;
+
+    ByteBuffer places = ByteBuffer.allocate(PLACE_BYTES * elements.size() + 4 * shared.size());
+    ByteBuffer copies = ByteBuffer.allocate((int) copied);
+    for (ByteBuffer one : elements) {
+      int index = indexIn(shared, one);
+      places.putInt(COPIES + 1 + index);
+      places.putInt(index < 0 ? copies.position() : one.arrayOffset()).putInt(one.limit());
+      if (index < 0) {
+        copies.put(one);
+      }
+    }
+    // So that the parts' bytes, one after another, identify the archive.
+    shared.forEach(array -> places.putInt(array.length));
+    shared.addAll(0, List.of(objects.toByteArray(), places.array(), copies.array()));
+    return shared.toArray(byte[][]::new);
   }
 
   /** The result shares the archive's bytes. */
-  public static Object read(byte[] archive) throws IOException, ClassNotFoundException {
-    try (ObjectInputStream in = new Reader(archive, ByteBuffer.wrap(archive).getInt())) {
+  public static Object read(byte[][] archive) throws IOException, ClassNotFoundException {
+    try (ObjectInputStream in = new Reader(archive)) {
       return in.readObject();
     }
   }
 
-  private static final class Writer extends ObjectOutputStream {
-    private final List<Tensor> tensors;
-    private int offset;
+  /** In the order of first use, so that equal models give equal archives. */
+  private static List<byte[]> worthSharing(List<ByteBuffer> elements) {
+    Map<byte[], Long> used = new IdentityHashMap<>();
+    List<byte[]> shared = new ArrayList<>();
+    for (ByteBuffer one : elements) {
+      if (one.hasArray() && one.array().length >= LEAST_SHARED_BYTES) {
+        long bytes = used.merge(one.array(), (long) one.limit(), Long::sum);
+        if (8 * bytes >= 7L * one.array().length && indexIn(shared, one) < 0) {
+          shared.add(one.array());
+        }
+      }
+    }
+    return shared;
+  }
 
-    Writer(ByteArrayOutputStream objects, List<Tensor> tensors) throws IOException {
+  private static int indexIn(List<byte[]> arrays, ByteBuffer elements) {
+    return elements.hasArray() ? arrays.indexOf(elements.array()) : -1;
+  }
+
+  private static final class Writer extends ObjectOutputStream {
+    private final List<ByteBuffer> elements;
+
+    Writer(ByteArrayOutputStream objects, List<ByteBuffer> elements) throws IOException {
       super(objects);
-      this.tensors = tensors;
+      this.elements = elements;
       enableReplaceObject(true);
     }
 
@@ -68,32 +113,30 @@ public final class TensorArchive {
       if (!(object instanceof Tensor tensor)) {
         return object;
       }
-      Place place = new Place(tensor.type(), tensor.shape(), offset, tensor.bytes().limit());
-      tensors.add(tensor);
-      offset += place.length;
-      return place;
+      elements.add(tensor.bytes());
+      return new Stub(tensor.type(), tensor.shape(), elements.size() - 1);
     }
   }
 
   private static final class Reader extends ObjectInputStream {
-    private final byte[] archive;
-    private final int elements;
+    private final byte[][] archive;
 
-    Reader(byte[] archive, int length) throws IOException {
-      super(new ByteArrayInputStream(archive, 4, length));
+    Reader(byte[][] archive) throws IOException {
+      super(new ByteArrayInputStream(archive[OBJECTS]));
       this.archive = archive;
-      elements = 4 + length;
       enableResolveObject(true);
     }
 
     @Override
     protected Object resolveObject(Object object) {
-      return object instanceof Place place
-          ? Tensor.over(
-              place.type,
-              place.shape,
-              ByteBuffer.wrap(archive, elements + place.offset, place.length))
-          : object;
+      if (!(object instanceof Stub stub)) {
+        return object;
+      }
+      ByteBuffer place = ByteBuffer.wrap(archive[PLACES], PLACE_BYTES * stub.number, PLACE_BYTES);
+      return Tensor.over(
+          stub.type,
+          stub.shape,
+          ByteBuffer.wrap(archive[place.getInt()], place.getInt(), place.getInt()));
     }
   }
 }

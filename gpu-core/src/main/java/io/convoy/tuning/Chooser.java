@@ -11,16 +11,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * Picks how each convolution runs: from the user's tuning file, else a shipped table for the
- * device, else one for its vendor or instruction set, else a rule. The choice never depends on the
- * size of a batch, so neither does a row's result.
+ * Picks how each convolution runs: from the user's tuning file, else the shipped table for the
+ * device's family, else a rule. The choice never depends on the size of a batch, so neither does a
+ * row's result.
  */
 public final class Chooser {
-  private static final List<TuningFile> SHIPPED =
-      Stream.of("h100.json", "avx2.json", "avx512.json").map(Chooser::shipped).toList();
+  private static final Map<Target, String> SHIPPED =
+      Map.of(Target.HOPPER, "h100.json", Target.CPU, "avx2.json", Target.WIDE_CPU, "avx512.json");
   private static final double FARTHEST_USEFUL_LAYER = 3;
 
   /** A choice, and the reason for it in a few words. */
@@ -41,11 +40,8 @@ public final class Chooser {
     userFiles.stream()
         .filter(file -> file.target() == target && file.device().equals(device.name()))
         .forEach(file -> tables.add(new Table(file, "your tuning file")));
-    SHIPPED.stream()
-        .filter(file ->
-            file.target() == target && (target.isCpu() || file.vendor().equals(device.vendor())))
-        .sorted(Comparator.comparing(file -> !file.device().equals(device.name())))
-        .forEach(file -> tables.add(new Table(file, "the table for " + file.device())));
+    shippedFor(target)
+        .ifPresent(file -> tables.add(new Table(file, "the table for " + file.device())));
   }
 
   /** Keeps to {@code wanted} unless that is {@link Algorithm#AUTO}. */
@@ -76,7 +72,8 @@ public final class Chooser {
     return new Decision(Rule.choice(algorithm, problem, target), forced + "by the general rule");
   }
 
-  private static TuningFile shipped(String name) {
-    return TuningFile.parse(Resources.text(name), name);
+  static Optional<TuningFile> shippedFor(Target target) {
+    return Optional.ofNullable(SHIPPED.get(target))
+        .map(name -> TuningFile.parse(Resources.text(name), name));
   }
 }

@@ -131,6 +131,13 @@ class TuningTest {
   }
 
   @Test
+  void eachShippedTableServesTheKernelsThatItWasTunedFor() {
+    for (Target target : List.of(Target.HOPPER, Target.CPU, Target.WIDE_CPU)) {
+      assertThat(Chooser.shippedFor(target).map(TuningFile::target)).contains(target);
+    }
+  }
+
+  @Test
   void onlyACpuSkipsZerosAndOnlyInWideLayersAfterARelu() {
     Chooser chooser = new Chooser(Devices.context(), List.of());
     Function<String, Tile> tile =

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -40,6 +41,9 @@ public final class Folder {
     if (node instanceof Node.Constant constant) {
       return constant.value();
     }
+    if (node instanceof Node.View view) {
+      return seen(view, UnaryOperator.identity());
+    }
     List<Tensor> inputs = node.inputs().stream().map(this::value).toList();
     if (node instanceof Node.Reshape) {
       return inputs.get(0).reshaped(node.shape());
@@ -47,19 +51,33 @@ public final class Folder {
     if (node instanceof Node.Apply apply && scalesRuns(apply, inputs)) {
       return scaleRuns(inputs.get(0), inputs.get(1));
     }
-    IntToDoubleFunction element = elements(node, inputs);
+    return collect(node.shape(), inputs, elements(node, inputs));
+  }
+
+  /** Views join into one, which is often none: a dense layer's weights are transposed twice. */
+  private Tensor seen(Node node, UnaryOperator<Strides> later) {
+    if (node instanceof Node.View view && !known.containsKey(view)) {
+      return seen(view.input(), strides -> later.apply(view.of(strides)));
+    }
+    Tensor tensor = value(node);
+    Strides view = later.apply(plain(tensor));
+    return view.equals(plain(tensor))
+        ? tensor
+        : collect(view.shape(), List.of(tensor), reader(tensor, view));
+  }
+
+  private static Tensor collect(Shape shape, List<Tensor> inputs, IntToDoubleFunction element) {
     // Integers stay integers, because floats would round sizes and int32 biases.
     boolean whole = inputs.stream().noneMatch(input -> input.type() == ElementType.FLOAT32);
-    int size = Math.toIntExact(node.shape().size());
+    int size = Math.toIntExact(shape.size());
     if (whole
         && IntStream.range(0, size)
             .mapToDouble(element)
             .allMatch(value -> value == Math.rint(value))) {
       return Tensor.ofInts(
-          node.shape(),
-          IntStream.range(0, size).map(i -> (int) element.applyAsDouble(i)).toArray());
+          shape, IntStream.range(0, size).map(i -> (int) element.applyAsDouble(i)).toArray());
     }
-    return Tensor.generate(node.shape(), element);
+    return Tensor.generate(shape, element);
   }
 
   /**
@@ -88,9 +106,6 @@ public final class Folder {
 
   private static IntToDoubleFunction elements(Node node, List<Tensor> inputs) {
     Shape shape = node.shape();
-    if (node instanceof Node.View view) {
-      return reader(inputs.get(0), view.of(plain(inputs.get(0))));
-    }
     if (node instanceof Node.Apply apply) {
       List<IntToDoubleFunction> operands =
           inputs.stream().map(input -> reader(input, plain(input).broadcast(shape))).toList();

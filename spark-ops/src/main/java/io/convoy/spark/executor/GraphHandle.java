@@ -22,23 +22,23 @@ public final class GraphHandle implements Serializable {
   private static final long serialVersionUID = 1L;
 
   // Weak, so that Spark's cleaner frees a broadcast once no plan refers to it.
-  private static final Map<SparkContext, Map<String, WeakReference<Broadcast<byte[]>>>> BROADCASTS =
-      new WeakHashMap<>();
+  private static final Map<SparkContext, Map<String, WeakReference<Broadcast<byte[][]>>>>
+      BROADCASTS = new WeakHashMap<>();
 
   private static final int MAX_DESCRIPTION = 80;
 
   private final String hash;
   private final String description;
-  private final Broadcast<byte[]> broadcast;
+  private final Broadcast<byte[][]> broadcast;
 
-  private GraphHandle(String hash, String description, Broadcast<byte[]> broadcast) {
+  private GraphHandle(String hash, String description, Broadcast<byte[][]> broadcast) {
     this.hash = hash;
     this.description = description;
     this.broadcast = broadcast;
   }
 
   public static GraphHandle of(SparkContext spark, Graph graph) {
-    byte[] bytes = TensorArchive.write(graph);
+    byte[][] bytes = TensorArchive.write(graph);
     String hash = Sha256.hex(bytes);
     String text = graph.toString();
     return new GraphHandle(
@@ -76,14 +76,14 @@ public final class GraphHandle implements Serializable {
     return description + "@" + hash.substring(0, 8);
   }
 
-  private static synchronized Broadcast<byte[]> broadcastOnce(
-      SparkContext spark, String hash, byte[] bytes) {
-    Map<String, WeakReference<Broadcast<byte[]>>> known =
+  private static synchronized Broadcast<byte[][]> broadcastOnce(
+      SparkContext spark, String hash, byte[][] bytes) {
+    Map<String, WeakReference<Broadcast<byte[][]>>> known =
         BROADCASTS.computeIfAbsent(spark, key -> new HashMap<>());
     known.values().removeIf(reference -> reference.get() == null);
-    Broadcast<byte[]> broadcast = known.containsKey(hash) ? known.get(hash).get() : null;
+    Broadcast<byte[][]> broadcast = known.containsKey(hash) ? known.get(hash).get() : null;
     if (broadcast == null) {
-      broadcast = spark.broadcast(bytes, ClassTag.apply(byte[].class));
+      broadcast = spark.broadcast(bytes, ClassTag.apply(byte[][].class));
       known.put(hash, new WeakReference<>(broadcast));
     }
     return broadcast;
