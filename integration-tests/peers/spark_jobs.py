@@ -18,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -155,28 +156,37 @@ def check(job: str, variant: str, precision: str, result: Any, wanted: Any) -> N
     print(f"{variant}: error {error:.1e}", file=sys.stderr)
 
 
+def model_and_answer(name: str, photos: Path, folder: Path, device: str) -> tuple[Path, Any]:
+    """The model's file, and what the job must give for its first row."""
+    job, kind = JOBS[name]
+    trained = device == "cpu"
+    weights = "trained" if trained else "random"
+    model = folder / f"{weights}.onnx"
+    answer = folder / f"{name}-{weights}-expected.npy"
+    if not answer.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        np.save(answer, expected(job, inputs(kind, photos)[0], model, trained))
+    return model, np.load(answer).ravel()
+
+
+def with_variant(rows: DataFrame, job: str, variant: str, precision: str, model: Path) -> DataFrame:
+    if variant == "convoy":
+        return with_convoy(rows, job, precision, model)
+    return with_peer(rows, job, variant, precision, model)
+
+
 def main(
     name: str, variant: str, precision: str, count: str, photos: str, location: str, device: str
 ) -> None:
     job, kind = JOBS[name]
     folder = Path(location).resolve()
-    trained = device == "cpu"
-    weights = "trained" if trained else "random"
-    model = folder / f"{weights}.onnx"
     table = folder / f"{kind}-{count}-{TASKS}.parquet"
     if not table.exists():
         write_table(table, inputs(kind, Path(photos)), int(count))
-    answer = folder / f"{name}-{weights}-expected.npy"
-    if not answer.exists():
-        np.save(answer, expected(job, inputs(kind, Path(photos))[0], model, trained))
+    model, answer = model_and_answer(name, Path(photos), folder, device)
+    query = partial(with_variant, job=job, variant=variant, precision=precision, model=model)
 
     with tempfile.TemporaryDirectory() as cache, start(variant, device, cache) as spark:
-
-        def query(rows: DataFrame) -> DataFrame:
-            if variant == "convoy":
-                return with_convoy(rows, job, precision, model)
-            return with_peer(rows, job, variant, precision, model)
-
         rows = spark.read.parquet(str(table))
         for run, _ in enumerate(sys.stdin):
             began = time.perf_counter()
@@ -184,7 +194,7 @@ def main(
             seconds = time.perf_counter() - began
             if run == 0:
                 first = query(spark.read.parquet(str(table / "0.parquet")).limit(1)).collect()
-                check(job, variant, precision, first[0][0], np.load(answer).ravel())
+                check(job, variant, precision, first[0][0], answer)
             print("seconds", seconds, flush=True)
 
 

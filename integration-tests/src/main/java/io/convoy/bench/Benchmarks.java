@@ -29,13 +29,14 @@ public final class Benchmarks {
           case "networks" -> new NetworkBenchmark(queue.context()).run();
           case "decoding" -> new DecodingBenchmark(queue.context().device()).run();
           case "spark" -> new SparkBenchmark(queue.context().device()).run();
+          case "start" -> new StartBenchmark(queue.context().device()).run();
           case "files" -> FileBenchmark.run();
           case "wide" -> WideBenchmark.run();
           default ->
               throw new IllegalArgumentException(
                   "Unknown benchmark '"
                       + name
-                      + "': expected layers, choices, networks, decoding, spark, files or wide");
+                      + "': expected layers, choices, networks, decoding, spark, start, files or wide");
         }
       }
     }

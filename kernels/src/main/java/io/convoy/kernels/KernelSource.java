@@ -75,7 +75,7 @@ public record KernelSource(String file, Map<String, String> defines) {
   public String text() {
     StringBuilder text = new StringBuilder();
     defines.forEach((name, value) -> text.append("#define " + name + " " + value + "\n"));
-    return text.append(EXPANDED.computeIfAbsent(file, KernelSource::expand)).toString();
+    return text.append(expanded(file)).toString();
   }
 
   /** Whether the PTX compiled from this source must pass through {@link #enableSm90a}. */
@@ -97,7 +97,15 @@ public record KernelSource(String file, Map<String, String> defines) {
 
   private static String once(String file) {
     String guard = "INCLUDED_" + file.replaceAll("\\W", "_");
-    return "#ifndef " + guard + "\n#define " + guard + "\n" + expand(file) + "#endif";
+    return "#ifndef " + guard + "\n#define " + guard + "\n" + expanded(file) + "#endif";
+  }
+
+  // Includes nest, which computeIfAbsent forbids.
+  private static String expanded(String file) {
+    if (!EXPANDED.containsKey(file)) {
+      EXPANDED.put(file, expand(file));
+    }
+    return requireNonNull(EXPANDED.get(file));
   }
 
   private static String expand(String file) {
