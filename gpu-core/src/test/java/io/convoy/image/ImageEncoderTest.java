@@ -72,6 +72,10 @@ class ImageEncoderTest {
         assertSameAsLibjpeg(image, quality);
       }
     }
+    // Several runs of units, the last line of which spans more than one.
+    for (int[] size : new int[][] {{333, 500}, {20, 9001}, {9002, 20}}) {
+      assertSameAsLibjpeg(Pictures.draw(random, size[0], size[1], order, 25), 75);
+    }
   }
 
   @Test

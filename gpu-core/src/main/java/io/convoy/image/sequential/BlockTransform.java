@@ -1,12 +1,16 @@
 package io.convoy.image.sequential;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.IntStream;
 import javax.imageio.plugins.jpeg.JPEGQTable;
 
 /**
- * Turns 8 × 8 samples into quantised coefficients. Its weights and rounding are those of libjpeg's
- * accurate integer DCT, so that the coefficients are the same.
+ * Turns blocks of 8 × 8 samples into quantised coefficients. Its weights and rounding are those of
+ * libjpeg's accurate integer DCT, so that the coefficients are the same.
+ *
+ * <p>Each of a block's 64 places has an array of its own, indexed by block. The JIT compiler
+ * vectorises only short loops in which all arrays share one index.
  */
 public final class BlockTransform {
   // Diagonal by diagonal, downwards on the odd ones.
@@ -19,26 +23,42 @@ public final class BlockTransform {
           .mapToInt(Integer::intValue)
           .toArray();
 
+  // Even frequencies weigh the sums of samples that mirror each other, and odd ones their gaps.
+  private static final int[][] WEIGHTS = {
+    {8192, 8192, 8192, 8192},
+    {11_363, 9633, 6437, 2260},
+    {10_703, 4433, -4433, -10_703},
+    {9633, -2259, -11_362, -6436},
+    {8192, -8192, -8192, 8192},
+    {6437, -11_362, 2261, 9633},
+    {4433, -10_704, 10_704, -4433},
+    {2260, -6436, 9633, -11_363}
+  };
   private static final int WEIGHT_BITS = 13;
   private static final int HALFWAY_BITS = 2;
-  private static final int GAIN = 8;
+  private static final int GAIN_BITS = 3;
+  // Enough to divide every coefficient exactly.
+  private static final int RECIPROCAL_BITS = 20;
 
   private final byte[] divisors = new byte[64];
-  private final long[] reciprocals = new long[64];
-  private final int[] halfway = new int[64];
-  private final int[] frequencies = new int[64];
+  private final int[][] places;
+  private final int[][] sums;
+  private final int[][] gaps;
+  private final int[][] nonzeroHalves;
   private final short[] coefficients = new short[64];
 
   /** Scales the table as libjpeg does for a quality from 1 to 100. */
-  public BlockTransform(JPEGQTable table, int quality) {
+  public BlockTransform(JPEGQTable table, int quality, int blocks) {
     int percent = quality < 50 ? 5000 / quality : 200 - 2 * quality;
     int[] standard = table.getTable();
     for (int k = 0; k < 64; k++) {
-      int divisor = Math.max(1, Math.min(255, (standard[FROM_ZIGZAG[k]] * percent + 50) / 100));
-      divisors[k] = (byte) divisor;
-      // A little too large, so that halves round away from zero.
-      reciprocals[k] = (1L << 32) / (GAIN * divisor) + 1;
+      divisors[k] =
+          (byte) Math.max(1, Math.min(255, (standard[FROM_ZIGZAG[k]] * percent + 50) / 100));
     }
+    places = arrays(64, blocks);
+    sums = arrays(4, blocks);
+    gaps = arrays(4, blocks);
+    nonzeroHalves = arrays(2, blocks);
   }
 
   /** The quantisation table, as a file holds it. */
@@ -46,43 +66,88 @@ public final class BlockTransform {
     return divisors.clone();
   }
 
-  /** Writes the block that starts at {@code at}, of samples that are centred on zero. */
-  public void write(int[] plane, int at, int pitch, ScanWriter scan, int component) {
+  /** Where the caller puts this sample of each block, centred on zero. */
+  public int[] samplesAt(int y, int x) {
+    return places[8 * y + x];
+  }
+
+  /** Replaces the samples with coefficients. */
+  public void transform() {
     for (int y = 0; y < 8; y++) {
-      transform(plane, at + y * pitch, halfway, y, WEIGHT_BITS - HALFWAY_BITS);
+      transformAlong(8 * y, 1, WEIGHT_BITS - HALFWAY_BITS);
     }
     for (int x = 0; x < 8; x++) {
-      transform(halfway, 8 * x, frequencies, x, WEIGHT_BITS + HALFWAY_BITS);
+      transformAlong(x, 8, WEIGHT_BITS + HALFWAY_BITS);
     }
-    long nonzero = 0;
+    for (int[] half : nonzeroHalves) {
+      Arrays.fill(half, 0);
+    }
     for (int k = 0; k < 64; k++) {
-      long value = (frequencies[FROM_ZIGZAG[k]] * reciprocals[k] + (1L << 31)) >> 32;
-      coefficients[k] = (short) value;
-      nonzero = nonzero >>> 1 | (-(long) (char) value & Long.MIN_VALUE);
+      quantize(
+          places[FROM_ZIGZAG[k]], Byte.toUnsignedInt(divisors[k]), nonzeroHalves[k / 32], k % 32);
+    }
+  }
+
+  /** Writes a transformed block. */
+  public void write(int block, ScanWriter scan, int component) {
+    long nonzero =
+        (long) nonzeroHalves[1][block] << 32 | Integer.toUnsignedLong(nonzeroHalves[0][block]);
+    for (long left = nonzero | 1; left != 0; left &= left - 1) {
+      int k = Long.numberOfTrailingZeros(left);
+      coefficients[k] = (short) places[FROM_ZIGZAG[k]][block];
     }
     scan.writeBlock(component, coefficients, 0, nonzero & ~1L);
   }
 
-  /** From a line of eight values to a column. */
-  private static void transform(int[] from, int at, int[] to, int column, int shift) {
-    int sum0 = from[at] + from[at + 7];
-    int gap0 = from[at] - from[at + 7];
-    int sum1 = from[at + 1] + from[at + 6];
-    int gap1 = from[at + 1] - from[at + 6];
-    int sum2 = from[at + 2] + from[at + 5];
-    int gap2 = from[at + 2] - from[at + 5];
-    int sum3 = from[at + 3] + from[at + 4];
-    int gap3 = from[at + 3] - from[at + 4];
+  private void transformAlong(int first, int step, int shift) {
+    for (int i = 0; i < 4; i++) {
+      fold(places[first + i * step], places[first + (7 - i) * step], sums[i], gaps[i]);
+    }
+    for (int k = 0; k < 8; k++) {
+      weigh(k % 2 == 0 ? sums : gaps, WEIGHTS[k], shift, places[first + k * step]);
+    }
+  }
+
+  private static void fold(int[] near, int[] far, int[] sum, int[] gap) {
+    for (int i = 0; i < sum.length; i++) {
+      int a = near[i];
+      int b = far[i];
+      sum[i] = a + b;
+      gap[i] = a - b;
+    }
+  }
+
+  private static void weigh(int[][] terms, int[] weights, int shift, int[] to) {
+    int[] a = terms[0];
+    int[] b = terms[1];
+    int[] c = terms[2];
+    int[] d = terms[3];
+    int ofA = weights[0];
+    int ofB = weights[1];
+    int ofC = weights[2];
+    int ofD = weights[3];
     int half = 1 << (shift - 1);
+    for (int i = 0; i < to.length; i++) {
+      to[i] = (ofA * a[i] + ofB * b[i] + ofC * c[i] + ofD * d[i] + half) >> shift;
+    }
+  }
 
-    to[column] = (8192 * ((sum0 + sum3) + (sum1 + sum2)) + half) >> shift;
-    to[column + 16] = (10_703 * (sum0 - sum3) + 4433 * (sum1 - sum2) + half) >> shift;
-    to[column + 32] = (8192 * ((sum0 + sum3) - (sum1 + sum2)) + half) >> shift;
-    to[column + 48] = (4433 * (sum0 - sum3) - 10_704 * (sum1 - sum2) + half) >> shift;
+  /** Halves round away from zero. */
+  private static void quantize(int[] values, int divisor, int[] nonzero, int bit) {
+    int half = divisor << (GAIN_BITS - 1);
+    int reciprocal = (1 << RECIPROCAL_BITS) / divisor + 1;
+    for (int i = 0; i < values.length; i++) {
+      int sign = values[i] >> 31;
+      int size = ((Math.abs(values[i]) + half) >> GAIN_BITS) * reciprocal >> RECIPROCAL_BITS;
+      values[i] = (size ^ sign) - sign;
+      nonzero[i] |= -size >>> 31 << bit;
+    }
+  }
 
-    to[column + 8] = (11_363 * gap0 + 9633 * gap1 + 6437 * gap2 + 2260 * gap3 + half) >> shift;
-    to[column + 24] = (9633 * gap0 - 2259 * gap1 - 11_362 * gap2 - 6436 * gap3 + half) >> shift;
-    to[column + 40] = (6437 * gap0 - 11_362 * gap1 + 2261 * gap2 + 9633 * gap3 + half) >> shift;
-    to[column + 56] = (2260 * gap0 - 6436 * gap1 + 9633 * gap2 - 11_363 * gap3 + half) >> shift;
+  // Faster than new int[count][length], which calls into the JVM.
+  private static int[][] arrays(int count, int length) {
+    int[][] arrays = new int[count][];
+    Arrays.setAll(arrays, unused -> new int[length]);
+    return arrays;
   }
 }
