@@ -28,14 +28,18 @@ def main(variant: str, photos: str, folder: str, device: str, cache: str) -> Non
     with spark_jobs.start(variant, device, cache) as spark:
 
         def read(names: list[str]) -> DataFrame:
-            return spark.read.format("binaryFile").load(names).select(F.col("content").alias("input"))
+            return (
+                spark.read.format("binaryFile").load(names).select(F.col("content").alias("input"))
+            )
 
         files = read(paths)
         files.select(F.length("input")).collect()
         started = time.perf_counter()
         assert len(logits(files).collect()) == len(paths)
         ended = time.perf_counter()
-        spark_jobs.check("predict", variant, "fp32", logits(read(paths[:1])).collect()[0][0], answer)
+        spark_jobs.check(
+            "predict", variant, "fp32", logits(read(paths[:1])).collect()[0][0], answer
+        )
     print(started - began, ended - started)
 
 

@@ -24,7 +24,8 @@ final class SequentialWriter {
         0,
         frame.units(components),
         (index, component, block) ->
-            scan.writeBlock(index, component.coefficients, 64 * block, component.nonzero[block]));
+            scan.writeBlock(
+                index, k -> component.coefficients[64 * block + k], component.nonzero[block]));
     expect(scan.largestSize() <= 14);
     return scan.finish(header, components.stream().mapToInt(component -> component.id).toArray());
   }

@@ -42,10 +42,10 @@ public final class BlockTransform {
 
   private final byte[] divisors = new byte[64];
   private final int[][] places;
+  private final int[][] zigzag = new int[64][];
   private final int[][] sums;
   private final int[][] gaps;
   private final int[][] nonzeroHalves;
-  private final short[] coefficients = new short[64];
 
   /** Scales the table as libjpeg does for a quality from 1 to 100. */
   public BlockTransform(JPEGQTable table, int quality, int blocks) {
@@ -56,6 +56,7 @@ public final class BlockTransform {
           (byte) Math.max(1, Math.min(255, (standard[FROM_ZIGZAG[k]] * percent + 50) / 100));
     }
     places = arrays(64, blocks);
+    Arrays.setAll(zigzag, k -> places[FROM_ZIGZAG[k]]);
     sums = arrays(4, blocks);
     gaps = arrays(4, blocks);
     nonzeroHalves = arrays(2, blocks);
@@ -83,8 +84,7 @@ public final class BlockTransform {
       Arrays.fill(half, 0);
     }
     for (int k = 0; k < 64; k++) {
-      quantize(
-          places[FROM_ZIGZAG[k]], Byte.toUnsignedInt(divisors[k]), nonzeroHalves[k / 32], k % 32);
+      quantize(zigzag[k], Byte.toUnsignedInt(divisors[k]), nonzeroHalves[k / 32], k % 32);
     }
   }
 
@@ -92,11 +92,7 @@ public final class BlockTransform {
   public void write(int block, ScanWriter scan, int component) {
     long nonzero =
         (long) nonzeroHalves[1][block] << 32 | Integer.toUnsignedLong(nonzeroHalves[0][block]);
-    for (long left = nonzero | 1; left != 0; left &= left - 1) {
-      int k = Long.numberOfTrailingZeros(left);
-      coefficients[k] = (short) places[FROM_ZIGZAG[k]][block];
-    }
-    scan.writeBlock(component, coefficients, 0, nonzero & ~1L);
+    scan.writeBlock(component, k -> zigzag[k][block], nonzero & ~1L);
   }
 
   private void transformAlong(int first, int step, int shift) {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** Huffman-codes blocks of coefficients as one scan, as in annex F of ITU-T T.81. */
 public final class ScanWriter {
@@ -33,24 +34,25 @@ public final class ScanWriter {
   }
 
   /**
-   * Adds the 64 coefficients from {@code at} on, which are in zigzag order.
+   * Adds a block, whose coefficients are numbered in zigzag order.
    *
    * @param nonzero has a bit for each AC coefficient that is not zero
    */
-  public void writeBlock(int component, short[] coefficients, int at, long nonzero) {
+  public void writeBlock(int component, IntUnaryOperator coefficients, long nonzero) {
     if (stream.length - length < MOST_BLOCK_BYTES) {
       stream = Arrays.copyOf(stream, length + length / 2 + MOST_BLOCK_BYTES);
     }
     int[] ac = codes[2 * pairOf(component) + 1];
-    put(codes[2 * pairOf(component)], 0, coefficients[at] - previousDc[component]);
-    previousDc[component] = coefficients[at];
+    int dc = coefficients.applyAsInt(0);
+    put(codes[2 * pairOf(component)], 0, dc - previousDc[component]);
+    previousDc[component] = dc;
     int previous = 0;
     for (long left = nonzero; left != 0; left &= left - 1) {
       int k = Long.numberOfTrailingZeros(left);
       for (; k - previous > 16; previous += 16) {
         put(ac, SIXTEEN_ZEROS, 0);
       }
-      put(ac, (k - previous - 1) << 4, coefficients[at + k]);
+      put(ac, (k - previous - 1) << 4, coefficients.applyAsInt(k));
       previous = k;
     }
     if (previous < 63) {
