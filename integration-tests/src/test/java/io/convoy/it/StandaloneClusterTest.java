@@ -105,7 +105,9 @@ class StandaloneClusterTest {
   @Test
   void aKilledExecutorAndASpeculatedTaskCostNoRow() throws Exception {
     Launch job = run("spark.test.badDay=true", "spark.speculation=true", "spark.cores.max=4");
-    assertThat(job.output()).contains("ExecutorLostFailure", "another attempt succeeded");
+    assertThat(job.output())
+        .contains("ExecutorLostFailure")
+        .containsPattern("Killing attempt 0 .* as the attempt \\d+ succeeded");
   }
 
   private static Launch run(String... more) throws IOException, InterruptedException {
