@@ -134,7 +134,7 @@ public final class BlockTransform {
     int reciprocal = (1 << RECIPROCAL_BITS) / divisor + 1;
     for (int i = 0; i < values.length; i++) {
       int sign = values[i] >> 31;
-      int size = ((Math.abs(values[i]) + half) >> GAIN_BITS) * reciprocal >> RECIPROCAL_BITS;
+      int size = (((Math.abs(values[i]) + half) >> GAIN_BITS) * reciprocal) >> RECIPROCAL_BITS;
       values[i] = (size ^ sign) - sign;
       nonzero[i] |= -size >>> 31 << bit;
     }
