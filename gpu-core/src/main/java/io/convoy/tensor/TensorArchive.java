@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Java serialisation with the elements of all tensors kept apart. An array that they nearly fill,
@@ -34,12 +34,23 @@ public final class TensorArchive {
 
   private record Stub(ElementType type, Shape shape, int number) implements Serializable {}
 
+  /** A tensor's elements. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Span(byte[] array, int offset, int length) {
+    static Span of(Tensor tensor) {
+      ByteBuffer bytes = tensor.bytes();
+      return bytes.hasArray()
+          ? new Span(bytes.array(), bytes.arrayOffset(), bytes.limit())
+          : of(Tensor.ofBytes(tensor.type(), tensor.shape(), bytes));
+    }
+  }
+
   private TensorArchive() {}
 
   /** The result may share the tensors' bytes. */
   public static byte[][] write(Serializable root) {
     ByteArrayOutputStream objects = new ByteArrayOutputStream();
-    List<ByteBuffer> elements = new ArrayList<>();
+    List<Span> elements = new ArrayList<>();
     try (ObjectOutputStream out = new Writer(objects, elements)) {
       out.writeObject(root);
     } catch (IOException e) {
@@ -47,10 +58,7 @@ public final class TensorArchive {
     }
     List<byte[]> shared = worthSharing(elements);
     long copied =
-        elements.stream()
-            .filter(one -> indexIn(shared, one) < 0)
-            .mapToLong(ByteBuffer::limit)
-            .sum();
+        elements.stream().filter(one -> !shared.contains(one.array)).mapToLong(Span::length).sum();
     long size = objects.size() + copied + shared.stream().mapToLong(array -> array.length).sum();
     require(
         size <= MOST_BYTES,
@@ -59,18 +67,19 @@ public final class TensorArchive {
 
     ByteBuffer places = ByteBuffer.allocate(PLACE_BYTES * elements.size() + 4 * shared.size());
     ByteBuffer copies = ByteBuffer.allocate((int) copied);
-    for (ByteBuffer one : elements) {
-      int index = indexIn(shared, one);
+    for (Span one : elements) {
+      int index = shared.indexOf(one.array);
       places.putInt(COPIES + 1 + index);
-      places.putInt(index < 0 ? copies.position() : one.arrayOffset()).putInt(one.limit());
+      places.putInt(index < 0 ? copies.position() : one.offset).putInt(one.length);
       if (index < 0) {
-        copies.put(one);
+        copies.put(one.array, one.offset, one.length);
       }
     }
     // So that the parts' bytes, one after another, identify the archive.
     shared.forEach(array -> places.putInt(array.length));
-    shared.addAll(0, List.of(objects.toByteArray(), places.array(), copies.array()));
-    return shared.toArray(byte[][]::new);
+    return Stream.concat(
+            Stream.of(objects.toByteArray(), places.array(), copies.array()), shared.stream())
+        .toArray(byte[][]::new);
   }
 
   /** The result shares the archive's bytes. */
@@ -81,28 +90,21 @@ public final class TensorArchive {
   }
 
   /** In the order of first use, so that equal models give equal archives. */
-  private static List<byte[]> worthSharing(List<ByteBuffer> elements) {
-    Map<byte[], Long> used = new IdentityHashMap<>();
-    List<byte[]> shared = new ArrayList<>();
-    for (ByteBuffer one : elements) {
-      if (one.hasArray() && one.array().length >= LEAST_SHARED_BYTES) {
-        long bytes = used.merge(one.array(), (long) one.limit(), Long::sum);
-        if (8 * bytes >= 7L * one.array().length && indexIn(shared, one) < 0) {
-          shared.add(one.array());
-        }
-      }
-    }
-    return shared;
-  }
-
-  private static int indexIn(List<byte[]> arrays, ByteBuffer elements) {
-    return elements.hasArray() ? arrays.indexOf(elements.array()) : -1;
+  private static List<byte[]> worthSharing(List<Span> elements) {
+    IdentityHashMap<byte[], Long> used = new IdentityHashMap<>();
+    elements.forEach(one -> used.merge(one.array, (long) one.length, Long::sum));
+    return elements.stream()
+        .map(Span::array)
+        .distinct()
+        .filter(array -> array.length >= LEAST_SHARED_BYTES)
+        .filter(array -> 8 * used.getOrDefault(array, 0L) >= 7L * array.length)
+        .toList();
   }
 
   private static final class Writer extends ObjectOutputStream {
-    private final List<ByteBuffer> elements;
+    private final List<Span> elements;
 
-    Writer(ByteArrayOutputStream objects, List<ByteBuffer> elements) throws IOException {
+    Writer(ByteArrayOutputStream objects, List<Span> elements) throws IOException {
       super(objects);
       this.elements = elements;
       enableReplaceObject(true);
@@ -113,7 +115,7 @@ public final class TensorArchive {
       if (!(object instanceof Tensor tensor)) {
         return object;
       }
-      elements.add(tensor.bytes());
+      elements.add(Span.of(tensor));
       return new Stub(tensor.type(), tensor.shape(), elements.size() - 1);
     }
   }
