@@ -23,7 +23,8 @@ class TensorArchiveTest {
     };
     byte[][] archive = TensorArchive.write(tensors);
 
-    assertThat(Arrays.asList(archive)).filteredOn(part -> part == file || part == other).hasSize(2);
+    assertThat(archive[archive.length - 2]).isSameAs(file);
+    assertThat(archive[archive.length - 1]).isSameAs(other);
     assertThat(sizeOf(archive)).isLessThan(file.length + other.length + 2000);
     assertHolds(archive, tensors);
   }
