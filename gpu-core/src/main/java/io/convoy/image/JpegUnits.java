@@ -23,6 +23,7 @@ final class JpegUnits {
   private final int across;
   private final int total;
   private final int run;
+  private final int lumaBlocks;
   // Block b of unit u is at b * run + u.
   private final BlockTransform luma;
   private final BlockTransform chroma;
@@ -37,14 +38,15 @@ final class JpegUnits {
     side = grey ? 8 : 16;
     across = ceilDiv(image.width(), side);
     total = across * ceilDiv(image.height(), side);
-    int lumaBlocks = grey ? 1 : 4;
-    run = ceilDiv(total, ceilDiv(total, MOST_BLOCKS / lumaBlocks));
-    luma = new BlockTransform(JPEGQTable.K1Luminance, quality, lumaBlocks * run);
+    int perUnit = grey ? 1 : 4;
+    run = ceilDiv(total, ceilDiv(total, MOST_BLOCKS / perUnit));
+    lumaBlocks = perUnit * run;
+    luma = new BlockTransform(JPEGQTable.K1Luminance, quality, lumaBlocks);
     chroma = new BlockTransform(JPEGQTable.K2Chrominance, quality, grey ? 0 : 2 * run);
-    Arrays.setAll(lineStarts, unused -> new int[lumaBlocks * run]);
-    Arrays.setAll(columnStarts, unused -> new int[lumaBlocks * run]);
-    blues = new int[lumaBlocks * run];
-    reds = new int[lumaBlocks * run];
+    Arrays.setAll(lineStarts, unused -> new int[lumaBlocks]);
+    Arrays.setAll(columnStarts, unused -> new int[lumaBlocks]);
+    blues = new int[lumaBlocks];
+    reds = new int[lumaBlocks];
   }
 
   /** Luma's quantisation table, and chroma's if there is colour. */
@@ -64,7 +66,7 @@ final class JpegUnits {
       }
       luma.transform();
       for (int unit = 0; unit < Math.min(run, total - first); unit++) {
-        for (int block = unit; block < blues.length; block += run) {
+        for (int block = unit; block < lumaBlocks; block += run) {
           luma.write(block, scan, 0);
         }
         if (!grey) {
@@ -78,7 +80,7 @@ final class JpegUnits {
   /** Pixels beyond the edge repeat the last one. */
   private void locate(int first) {
     int size = image.order().bytes();
-    for (int block = 0; block < blues.length; block++) {
+    for (int block = 0; block < lumaBlocks; block++) {
       int unit = first + block % run;
       int top = unit / across * side + block / run / 2 * 8;
       int left = unit % across * side + block / run % 2 * 8;

@@ -119,7 +119,7 @@ final class PngWriter {
     long repeats = 0;
     long count = 0;
     for (int y = 1; y < image.height(); y += Math.max(8, image.height() / SAMPLED_ROWS)) {
-      copyRow(image, y - 1, size, above, size);
+      copyRow(y - 1, above);
       filter(UP, y);
       for (int i = 1 + size; i <= samples; i++, count++) {
         repeats += line[i] == line[i - size] ? 1 : 0;
@@ -131,7 +131,7 @@ final class PngWriter {
   /** Leaves the filter's number and the row's residuals in {@link #line}, eight at a time. */
   private void filter(byte filter, int y) {
     byte[] here = row;
-    copyRow(image, y, size, here, size);
+    copyRow(y, here);
     line[0] = filter;
     for (int i = 0; i < samples; i += Long.BYTES) {
       long value = (long) LONGS.get(here, size + i);
@@ -155,19 +155,18 @@ final class PngWriter {
     file.writeBytes(ByteBuffer.allocate(4).putInt((int) sum.getValue()).array());
   }
 
-  /** Copies a row in a file's order: red first, and alpha only if {@code size} is 4. */
-  private static void copyRow(Pixels image, int y, int size, byte[] row, int start) {
+  /** Copies a row with red first, as a file holds it, after one pixel of zeros. */
+  private void copyRow(int y, byte[] row) {
     byte[] data = image.data();
-    int step = image.order().bytes();
-    int from = y * image.width() * step;
-    int end = start + image.width() * size;
+    int from = y * samples;
+    int end = size + samples;
     if (image.order().offsetOf(0) == 0) {
-      System.arraycopy(data, from, row, start, end - start);
+      System.arraycopy(data, from, row, size, samples);
       return;
     }
     // A whole int at a time, but for the last pixel. A byte too many is overwritten by the next.
-    int to = start;
-    for (; to + Integer.BYTES <= end; to += size, from += step) {
+    int to = size;
+    for (; to + Integer.BYTES <= end; to += size, from += size) {
       int bgra = (int) INTS.get(data, from);
       INTS.set(row, to, Integer.rotateRight(Integer.reverseBytes(bgra), 8));
     }
