@@ -53,8 +53,10 @@ class SoakTest {
             "spark.sql.resultQueryStage.maxThreadThreshold=8",
             "spark.sql.shuffleExchange.maxThreadThreshold=8",
             "spark.log.level=OFF");
-    // With the whole heap resident, the rest of the process's memory is native.
-    Map<String, String> fixedHeap = Map.of("JAVA_TOOL_OPTIONS", "-Xms1g -XX:+AlwaysPreTouch");
+    // With the whole heap resident, the rest of the process's memory is native. The optimising
+    // compiler is off, because its working memory would swamp the readings.
+    Map<String, String> fixedHeap =
+        Map.of("JAVA_TOOL_OPTIONS", "-Xms1g -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1");
     Launch job =
         Launch.of(folder, fixedHeap, Launch.submit(folder, "local[8]", settings, Job.class));
 
@@ -73,6 +75,8 @@ class SoakTest {
     assertThat(last[2] - middle[2]).as("heap").isLessThan(8);
     assertThat(last[3] - middle[3]).as("native").isLessThan(45);
     assertThat(rounds).as("device").allMatch(round -> round[4] == 0);
+    // This heap's budgets: 288 MB for the device's pool and 128 for the pinned one.
+    assertThat(rounds).as("pooled").allMatch(round -> round[6] <= 288 + 128);
     assertThat(last[5] - middle[5]).as("threads").isLessThan(20);
   }
 
