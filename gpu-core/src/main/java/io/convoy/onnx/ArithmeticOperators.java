@@ -20,7 +20,6 @@ final class ArithmeticOperators {
             "Abs",
             "Ceil",
             "Cos",
-            "Erf",
             "Exp",
             "Floor",
             "Log",
@@ -32,6 +31,7 @@ final class ArithmeticOperators {
             "Tanh")) {
       table.add(name, use -> apply(Elementwise.valueOf(name.toUpperCase(Locale.ROOT)), use.x()));
     }
+    table.add("Erf", ArithmeticOperators::errorFunction);
     table.add("Neg", use -> Nodes.times(use.x(), -1));
     table.add("Reciprocal", use -> Nodes.divide(number(1), use.x()));
     table.add("Sign", use -> Nodes.subtract(less(number(0), use.x()), less(use.x(), number(0))));
@@ -94,6 +94,18 @@ final class ArithmeticOperators {
     return use.inputs().stream()
         .reduce((x, y) -> use.lowering().shortened(apply(function, x, y)))
         .orElseThrow();
+  }
+
+  /** GELU is exported as erf(x / sqrt 2), and an exact quotient costs a GPU as much as erf. */
+  private static Node errorFunction(Use use) {
+    Node x = use.x();
+    if (x instanceof Node.Apply quotient && quotient.function() == Elementwise.DIVIDE) {
+      Node divisor = quotient.inputs().get(1);
+      if (divisor.isConstant() && use.value(divisor).values().allMatch(value -> value >= 1)) {
+        x = Nodes.multiply(quotient.input(), Nodes.divide(number(1), divisor));
+      }
+    }
+    return apply(Elementwise.ERF, x);
   }
 
   private static Node divide(Use use) {

@@ -252,7 +252,11 @@ class ConvolutionTest {
     return functions.entrySet().stream()
         .map(entry ->
             DynamicTest.dynamicTest(
-                entry.getKey(), () -> checkActivation(entry.getKey(), entry.getValue())));
+                entry.getKey(),
+                () -> {
+                  checkActivation(entry.getKey(), entry.getValue(), "fp32", 0);
+                  checkActivation(entry.getKey(), entry.getValue(), "fp16", 0x1p-11);
+                }));
   }
 
   @ParameterizedTest
@@ -350,9 +354,11 @@ class ConvolutionTest {
   }
 
   /**
-   * Multiplies by 1, with values that every arithmetic holds exactly, so only the function can err.
+   * Multiplies by 1, with values that every arithmetic holds exactly, so only the function can err,
+   * and the relative {@code rounding} of its stored result.
    */
-  private static void checkActivation(String name, DoubleUnaryOperator function) {
+  private static void checkActivation(
+      String name, DoubleUnaryOperator function, String precision, double rounding) {
     double[] input =
         DoubleStream.concat(
                 IntStream.range(-40, 40).mapToDouble(i -> i / 8.0),
@@ -361,17 +367,17 @@ class ConvolutionTest {
     TensorType type = TensorType.floats(1, 1, input.length);
     Conv2d conv =
         Layers.conv2d(
-            Tensor.generate(Shape.of(21, 1, 1, 1), i -> 1), Options.of(Map.of("activation", name)));
+            Tensor.generate(Shape.of(21, 1, 1, 1), i -> 1),
+            Options.of(Map.of("activation", name, "precision", precision)));
     double[] actual =
         Harness.run(
             Devices.context().target(), conv, type, input, choice(conv, type, Algorithm.GEMM));
     for (int i = 0; i < actual.length; i++) {
       double expected = function.applyAsDouble(input[i % input.length]);
+      double error = 2e-6 * Math.max(1, Math.abs(expected)) + rounding * Math.abs(expected);
       assertThat(actual[i])
-          .as("%s(%s)", name, input[i % input.length])
-          .isCloseTo(
-              expected,
-              within(Double.isNaN(expected) ? 0 : 2e-6 * Math.max(1, Math.abs(expected))));
+          .as("%s(%s) in %s", name, input[i % input.length], precision)
+          .isCloseTo(expected, within(Double.isNaN(expected) ? 0 : error));
     }
   }
 

@@ -1,5 +1,23 @@
 // Activations of a vector, each with two parameters a and b. NaN passes through all of them.
 
+#if NVIDIA_PTX
+
+// One instruction for each lane, within 2 ulp. Unlike OpenCL's native functions, these spend
+// nothing on subnormal numbers, which count as zero.
+#define QUICK(name, instruction) \
+  INLINE floatv quick_##name(const floatv x) { \
+    float lanes[LANES]; \
+    vstorev(x, 0, lanes); \
+    UNROLL for (int i = 0; i < LANES; i++) { \
+      asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(lanes[i])); \
+    } \
+    return vloadv(0, lanes); \
+  }
+QUICK(exp2, "ex2")
+QUICK(reciprocal, "rcp")
+
+#endif
+
 INLINE floatv clip(const floatv x, const floatv low, const floatv high) {
 #if NVIDIA_PTX
   float lanes[LANES], lows[LANES], highs[LANES];
@@ -51,6 +69,9 @@ INLINE floatv activation_sigmoid(const floatv x, const float a, const float b) {
       (1.32647271e-3f * r + 9.67151265e-3f) * square + (5.55073374e-2f * r + 2.40222421e-1f);
   const floatv fit = upper * square + (6.93146978e-1f * r + 1.0f);
   return 1.0f / (fit * JOIN(as_float, LANES)(JOIN(as_int, LANES)(shifted) << 23) + 1.0f);
+#elif NVIDIA_PTX
+  // An exact quotient costs more than many a convolution. Rounding the exponent costs fp32 digits.
+  return quick_reciprocal(1.0f + (OUTPUT_HALF ? quick_exp2(x * -M_LOG2E_F) : exp(-x)));
 #else
   return 1.0f / (1.0f + exp(-x));
 #endif
@@ -70,8 +91,16 @@ INLINE floatv activation_hard_swish(const floatv x, const float a, const float b
   return x * activation_clip(x + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f);
 }
 
-// A rational fit, within 5e-7 of erf. The built-in one branches, and PoCL runs it lane by lane.
+// Two fits, each within 1e-6 of erf. The built-in one branches, and PoCL runs it lane by lane.
 INLINE floatv error_function(const floatv x) {
+#if NVIDIA_PTX && OUTPUT_HALF
+  // A fit of log2(1 - erf) takes half the instructions. It loses digits near zero that fp16 lacks.
+  const floatv t = fabs(x);
+  const floatv slope =
+      (((-2.96029276e-3f * t + 2.96608104e-2f) * t - 1.48771259e-1f) * t - 9.18446912e-1f) * t -
+      1.62790103f;
+  return copysign(1.0f - quick_exp2(t * slope), x);
+#else
   const floatv t = x * x;
   const floatv above =
       ((((2.05003721e-6f * t + 2.84882466e-4f) * t + 3.76570621e-3f) * t + 5.27489819e-2f) * t +
@@ -84,6 +113,7 @@ INLINE floatv error_function(const floatv x) {
           t +
       1.0f;
   return activation_clip(t > 15.3f ? x : native_divide(x * above, below), -1.0f, 1.0f);
+#endif
 }
 
 INLINE floatv activation_gelu(const floatv x, const float a, const float b) {
