@@ -13,40 +13,84 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Folds batch norm, bias and other per-channel scaling into the convolution before it. */
+/**
+ * Folds batch norm, bias and other per-channel scaling into the convolution before it. It also
+ * delays a dense layer's transposition, so that the layer can take on what follows that.
+ */
 final class AffineFolding {
   private static final Set<Elementwise> AFFINE =
       EnumSet.of(Elementwise.ADD, Elementwise.SUBTRACT, Elementwise.MULTIPLY, Elementwise.DIVIDE);
 
-  private AffineFolding() {}
+  private final Uses uses;
+  private final Folder folder;
+  private final Map<Node, Node> rewritten = new HashMap<>();
+
+  private AffineFolding(Uses uses, Folder folder) {
+    this.uses = uses;
+    this.folder = folder;
+    uses.order().forEach(node -> rewritten.put(node, node.isConstant() ? node : rewrite(node)));
+  }
 
   /** The outputs of the rewritten graph. */
   static List<Node> apply(List<Node> outputs, Folder folder) {
-    Uses uses = new Uses(outputs);
-    Map<Node, Node> rewritten = new HashMap<>();
-    for (Node node : uses.order()) {
-      Node result =
-          node.isConstant() ? node : node.over(node.inputs().stream().map(rewritten::get).toList());
-      if (result instanceof Node.Apply apply
-          && !apply.isConstant()
-          && AFFINE.contains(apply.function())) {
-        boolean commutes =
-            apply.function() == Elementwise.ADD || apply.function() == Elementwise.MULTIPLY;
-        int side = commutes && node.input().isConstant() ? 1 : 0;
-        Node original = node.inputs().get(side);
-        if (result.inputs().get(side) instanceof Node.Conv conv
-            && uses.readersOf(original).size() == 1
-            && !uses.isOutput(original)) {
-          result = fold(conv, apply.function(), node.inputs().get(1 - side), folder).orElse(result);
-        }
-      }
-      rewritten.put(node, result);
-    }
-    return outputs.stream().map(rewritten::get).toList();
+    AffineFolding folding = new AffineFolding(new Uses(outputs), folder);
+    return outputs.stream().map(folding.rewritten::get).toList();
   }
 
-  private static Optional<Node> fold(
-      Node.Conv conv, Elementwise function, Node term, Folder folder) {
+  private Node rewrite(Node node) {
+    List<Node> inputs = node.inputs().stream().map(rewritten::get).toList();
+    if (!(node instanceof Node.Apply apply)) {
+      return node.over(inputs);
+    }
+    for (int side = 0; side < inputs.size(); side++) {
+      Node original = node.inputs().get(side);
+      if (uses.hasOneReader(original)) {
+        Optional<Node> joined =
+            inputs.get(side) instanceof Node.Transpose view
+                ? transposedLast(apply, inputs, side, view)
+                : folded(apply.function(), inputs, side);
+        if (joined.isPresent()) {
+          return joined.get();
+        }
+      }
+    }
+    return node.over(inputs);
+  }
+
+  /** ConvNeXt transposes a dense layer's result, then scales it and adds a residual. */
+  private Optional<Node> transposedLast(
+      Node.Apply apply, List<Node> inputs, int side, Node.Transpose view) {
+    Node original = apply.inputs().get(side);
+    if (!AFFINE.contains(apply.function())
+        || !(view.input() instanceof Node.Conv conv && conv.isDense())
+        || !view.shape().equals(apply.shape())
+        || (original instanceof Node.Transpose && !uses.hasOneReader(original.input()))) {
+      return Optional.empty();
+    }
+    List<Integer> back = Nodes.axes(0, view.rank()).stream().map(view.order()::indexOf).toList();
+    List<Node> before =
+        inputs.stream()
+            .map(input ->
+                input.equals(view)
+                    ? conv
+                    : Nodes.transpose(Nodes.withRank(input, view.rank()), back))
+            .toList();
+    Node result =
+        folded(apply.function(), before, side)
+            .orElseGet(() -> Nodes.apply(apply.function(), before.toArray(Node[]::new)));
+    return Optional.of(Nodes.transpose(result, view.order()));
+  }
+
+  private Optional<Node> folded(Elementwise function, List<Node> inputs, int side) {
+    boolean commutes = function == Elementwise.ADD || function == Elementwise.MULTIPLY;
+    return AFFINE.contains(function)
+            && (side == 0 || commutes)
+            && inputs.get(side) instanceof Node.Conv conv
+        ? fold(conv, function, inputs.get(1 - side))
+        : Optional.empty();
+  }
+
+  private Optional<Node> fold(Node.Conv conv, Elementwise function, Node term) {
     Filters filters = conv.filters();
     int channels = filters.channels().outputs();
     int axis = conv.channelAxis() - (conv.rank() - term.rank());

@@ -172,8 +172,7 @@ final class Planner {
   /** The step that computes the reader's input, if nothing else needs that. */
   private Optional<ConvStep> convolvedFor(Node reader) {
     Node input = reader.input();
-    return Optional.ofNullable(convolved.get(input))
-        .filter(step -> uses.readersOf(input).size() == 1 && !uses.isOutput(input));
+    return Optional.ofNullable(convolved.get(input)).filter(step -> uses.hasOneReader(input));
   }
 
   /** A lone clip, the commonest tail, needs no program of its own. */

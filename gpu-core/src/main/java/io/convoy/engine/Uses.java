@@ -31,6 +31,11 @@ final class Uses {
     return readers.getOrDefault(node, Set.of());
   }
 
+  /** Whether one node needs it, and nothing else. */
+  boolean hasOneReader(Node node) {
+    return readersOf(node).size() == 1 && !isOutput(node);
+  }
+
   boolean isOutput(Node node) {
     return outputs.contains(node);
   }

@@ -133,6 +133,14 @@ class PlanTest {
   }
 
   @Test
+  void aGeluThatIsSpelledOutJoinsTheConvolution() throws Exception {
+    String x = onnx.convNorm(onnx.input("x", 1, 5, 11, 9), 5, 12, 1, 1);
+    String erf = onnx.node("Erf", onnx.node("Div", x, onnx.floats(1.41, 1.42, 1)));
+    String gelu = onnx.node("Mul", x, onnx.node("Add", erf, onnx.floats(0.99, 1.01, 1)));
+    assertThat(steps(gelu)).containsExactly("import", "conv", "export");
+  }
+
+  @Test
   void concatenationsOfWholeVectorsCopyNothing() throws Exception {
     List<String> features =
         new ArrayList<>(List.of(onnx.convNorm(onnx.input("x", 1, 3, 9, 10), 3, 48, 3, 1)));
@@ -198,6 +206,30 @@ class PlanTest {
   }
 
   @Test
+  void aDenseLayerTakesOnTheScaleAndResidualBehindItsTransposition() throws Exception {
+    String x = onnx.convNorm(onnx.input("x", 1, 3, 8, 7), 3, 20, 3, 1);
+    for (int block = 0; block < 2; block++) {
+      String scaled = onnx.node("Mul", onnx.floats(-1, 1, 20, 1, 1), denseOverChannels(x, 20));
+      x = onnx.node("Add", scaled, x);
+    }
+    assertThat(steps(x)).containsExactly("import", "conv", "conv", "conv", "export");
+  }
+
+  @Test
+  void aTransposedDenseLayerKeepsOtherAxesAndOtherReadersApart() throws Exception {
+    String x = onnx.input("x", 1, 6, 6, 6);
+    String shared = denseOverChannels(x, 6);
+    assertThat(
+            steps(
+                onnx.node("Mul", denseOverChannels(x, 6), onnx.floats(-1, 1, 6)),
+                onnx.node("Sub", onnx.floats(-1, 1, 6, 1, 1), denseOverChannels(x, 6)),
+                onnx.node("Mul", shared, onnx.floats(-1, 1, 6, 1, 1)),
+                onnx.node("Add", shared, x)))
+        .filteredOn("conv"::equals)
+        .hasSize(3);
+  }
+
+  @Test
   void weightsArePreparedOnceForAllSizesUnlessTheSizeIsFoldedIntoThem() throws Exception {
     String x = onnx.input("x", 1, 3, -1, -1);
     String height =
@@ -217,6 +249,12 @@ class PlanTest {
             .isLessThan(1e-5);
       }
     }
+  }
+
+  private String denseOverChannels(String x, int channels) {
+    String last = onnx.node("Transpose", Map.of("perm", List.of(0, 2, 3, 1)), x);
+    String dense = onnx.node("MatMul", last, onnx.floats(-1, 1, channels, channels));
+    return onnx.node("Transpose", Map.of("perm", List.of(0, 3, 1, 2)), dense);
   }
 
   private List<String> steps(String... outputs) throws Exception {

@@ -180,7 +180,7 @@ public abstract sealed class Node {
   }
 
   /** A transposition, slice or broadcast: something that only changes strides. */
-  public static final class View extends Node {
+  public static sealed class View extends Node {
     private final UnaryOperator<Strides> change;
 
     View(Node input, UnaryOperator<Strides> change) {
@@ -197,6 +197,25 @@ public abstract sealed class Node {
     @Override
     public Node over(List<Node> others) {
       return new View(others.get(0), change);
+    }
+  }
+
+  /** The view that puts its input's axes in another order. */
+  public static final class Transpose extends View {
+    private final List<Integer> order;
+
+    Transpose(Node input, List<Integer> order) {
+      super(input, strides -> strides.transposed(order));
+      this.order = order;
+    }
+
+    public List<Integer> order() {
+      return order;
+    }
+
+    @Override
+    public Node over(List<Node> others) {
+      return new Transpose(others.get(0), order);
     }
   }
 

@@ -123,7 +123,7 @@ public final class Nodes {
         "%s is not an order of the axes of %s",
         order,
         x.shape());
-    return order.equals(unchanged) ? x : new Node.View(x, strides -> strides.transposed(order));
+    return order.equals(unchanged) ? x : new Node.Transpose(x, order);
   }
 
   public static Node slice(Node x, int axis, int start, int step, int count) {
@@ -215,6 +215,11 @@ public final class Nodes {
     return reshape(x, new Shape(extents));
   }
 
+  /** With as many new leading axes as broadcasting to that rank would add. */
+  public static Node withRank(Node x, int rank) {
+    return x.rank() < rank ? withRank(withAxis(x, 0), rank) : x;
+  }
+
   /** A vector laid along one axis of a tensor of the given rank, ready to broadcast. */
   public static Node along(Node vector, int axis, int rank) {
     return reshape(
@@ -238,10 +243,6 @@ public final class Nodes {
       waiting.ifPresentOrElse(pending::push, () -> order.add(pending.pop()));
     }
     return List.copyOf(order);
-  }
-
-  private static Node withRank(Node x, int rank) {
-    return x.rank() < rank ? withRank(withAxis(x, 0), rank) : x;
   }
 
   private static void requireChannels(Shape input, int axis, Filters filters) {
