@@ -37,7 +37,8 @@ public final class Candidates {
       tiles(
           """
           patch:1x1x4x64 patch:1x1x8x64 patch:4x1x4x128 patch:2x2x4x128 patch:4x2x4x128
-          patch:7x2x4x128 patch:4x4x4x128 plane:4x4x128 plane:8x4x128 plane:4x8x128 plane:8x8x128
+          patch:7x2x4x128 patch:4x4x4x128 patch:1x7x4x128 patch:2x7x4x128 patch:2x4x4x128
+          plane:4x4x128 plane:8x4x128 plane:4x8x128 plane:8x8x128
           """);
 
   private Candidates() {}
