@@ -55,7 +55,7 @@ public record LayerSpec(String text, Conv2d conv, Shape input, boolean rectified
     return layer;
   }
 
-  /** The layers that the shipped tables were tuned on, with no precision. */
+  /** The layers that every shipped table was tuned on, with no precision. */
   public static List<String> common() {
     return Resources.text("common-layers.txt")
         .lines()
