@@ -215,6 +215,18 @@ class PlanTest {
     assertThat(steps(x)).containsExactly("import", "conv", "conv", "conv", "export");
   }
 
+  /** Every axis has the same extent, so a wrong order would show only in the values. */
+  @ParameterizedTest
+  @CsvSource({"3, 2, 1", "2, 1, 3", "2, 3, 1", "1, 3, 2"})
+  void aResidualMeetsADenseLayerInAnyOrderOfAxes(int first, int second, int third)
+      throws Exception {
+    String x = onnx.input("x", 1, 8, 8, 8);
+    String dense = onnx.node("MatMul", x, onnx.floats(-1, 1, 8, 8));
+    String turned = onnx.node("Transpose", Map.of("perm", List.of(0, first, second, third)), dense);
+    String scaled = onnx.node("Mul", turned, onnx.floats(-1, 1, 8, 1));
+    assertThat(steps(onnx.node("Sub", x, scaled))).containsOnlyOnce("conv");
+  }
+
   @Test
   void aTransposedDenseLayerKeepsOtherAxesAndOtherReadersApart() throws Exception {
     String x = onnx.input("x", 1, 6, 6, 6);
