@@ -39,7 +39,7 @@ final class AffineFolding {
 
   private Node rewrite(Node node) {
     List<Node> inputs = node.inputs().stream().map(rewritten::get).toList();
-    if (!(node instanceof Node.Apply apply)) {
+    if (!(node instanceof Node.Apply apply && AFFINE.contains(apply.function()))) {
       return node.over(inputs);
     }
     for (int side = 0; side < inputs.size(); side++) {
@@ -61,8 +61,7 @@ final class AffineFolding {
   private Optional<Node> transposedLast(
       Node.Apply apply, List<Node> inputs, int side, Node.Transpose view) {
     Node original = apply.inputs().get(side);
-    if (!AFFINE.contains(apply.function())
-        || !(view.input() instanceof Node.Conv conv && conv.isDense())
+    if (!(view.input() instanceof Node.Conv conv && conv.isDense())
         || !view.shape().equals(apply.shape())
         || (original instanceof Node.Transpose && !uses.hasOneReader(original.input()))) {
       return Optional.empty();
@@ -83,9 +82,7 @@ final class AffineFolding {
 
   private Optional<Node> folded(Elementwise function, List<Node> inputs, int side) {
     boolean commutes = function == Elementwise.ADD || function == Elementwise.MULTIPLY;
-    return AFFINE.contains(function)
-            && (side == 0 || commutes)
-            && inputs.get(side) instanceof Node.Conv conv
+    return (side == 0 || commutes) && inputs.get(side) instanceof Node.Conv conv
         ? fold(conv, function, inputs.get(1 - side))
         : Optional.empty();
   }

@@ -96,7 +96,7 @@ final class ArithmeticOperators {
         .orElseThrow();
   }
 
-  /** GELU is exported as erf(x / sqrt 2), and an exact quotient costs a GPU as much as erf. */
+  /** GELU is exported as erf(x / sqrt 2). The fit of erf has no need of an exact quotient. */
   private static Node errorFunction(Use use) {
     Node x = use.x();
     if (x instanceof Node.Apply quotient && quotient.function() == Elementwise.DIVIDE) {
